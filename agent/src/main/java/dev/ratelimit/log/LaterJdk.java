@@ -1,0 +1,7 @@
+package dev.ratelimit.log;
+
+/**
+ * Marks code that names an API which Java 8 lacks, and that runs only where the API exists. The
+ * build refuses such a name anywhere else.
+ */
+public @interface LaterJdk {}

@@ -1,0 +1,13 @@
+package dev.ratelimit.status;
+
+import java.util.List;
+import java.util.Map;
+
+/** The engine as an operator sees it. */
+public interface Monitor {
+  /** Every rule in force, and each route that has had a call. */
+  List<RuleMonitor> rules();
+
+  /** Calls that matched no rule, by host. Past 1,000 hosts the rest count as {@code (other)}. */
+  Map<String, Long> unmatchedByHost();
+}
