@@ -11,6 +11,9 @@ public final class Request {
     @Nullable String first(String name);
   }
 
+  /** Marks a path that is its own only reading. */
+  private static final String[] PLAIN = {};
+
   private final String method;
   private final String scheme;
   private final String host;
@@ -19,6 +22,9 @@ public final class Request {
   private final @Nullable String query;
   private final Headers headers;
   private final String thread;
+
+  /** Null until the path is first matched. */
+  private volatile String @Nullable [] readings;
 
   /**
    * Describes a request that the current thread makes.
@@ -50,8 +56,8 @@ public final class Request {
       String thread) {
     this.method = method.toUpperCase(Locale.ROOT);
     this.scheme = scheme.toLowerCase(Locale.ROOT);
-    this.host = host.toLowerCase(Locale.ROOT);
-    this.port = port >= 0 ? port : this.scheme.equals("https") ? 443 : 80;
+    this.host = UrlText.host(host);
+    this.port = port >= 0 ? port : defaultPort(this.scheme);
     this.path = path;
     this.query = query;
     this.headers = headers;
@@ -66,6 +72,7 @@ public final class Request {
     return scheme;
   }
 
+  /** In lower case, with no trailing dot and no brackets. */
   public String host() {
     return host;
   }
@@ -74,6 +81,13 @@ public final class Request {
     return port;
   }
 
+  /** Such as {@code https://api.example.com}, with the port unless it is the scheme's default. */
+  public String origin() {
+    String name = host.indexOf(':') < 0 ? host : "[" + host + "]";
+    return scheme + "://" + name + (port == defaultPort(scheme) ? "" : ":" + port);
+  }
+
+  /** As sent. It may hold a secret: show {@link Endpoint#of} instead. */
   public String path() {
     return path;
   }
@@ -88,5 +102,32 @@ public final class Request {
 
   public String thread() {
     return thread;
+  }
+
+  @Nullable String parameter(String name) {
+    return query == null ? null : UrlText.parameter(query, name);
+  }
+
+  /** How many {@linkplain UrlText#readings readings} the path has. */
+  int readings() {
+    return Math.max(1, allReadings().length);
+  }
+
+  String reading(int index) {
+    String[] all = allReadings();
+    return all.length == 0 ? path : all[index];
+  }
+
+  private String[] allReadings() {
+    String[] all = readings;
+    if (all == null) {
+      all = UrlText.isPlain(path) ? PLAIN : UrlText.readings(path);
+      readings = all;
+    }
+    return all;
+  }
+
+  private static int defaultPort(String scheme) {
+    return scheme.equals("https") ? 443 : 80;
   }
 }

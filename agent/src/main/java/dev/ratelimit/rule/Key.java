@@ -1,0 +1,201 @@
+package dev.ratelimit.rule;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a request whose values choose among a rule's quotas. */
+public final class Key {
+  /** One quota for all calls. */
+  public static final Key NONE = of();
+
+  private static final String UNLISTED_OWNER = "default owner";
+
+  private final Part[] parts;
+  private final List<String> names;
+  private final Map<String, String> owners;
+  private final @Nullable Rule rule;
+
+  private Key(Part[] parts, Map<String, String> owners, @Nullable Rule rule) {
+    this.parts = parts;
+    this.owners = owners;
+    this.rule = rule;
+    List<String> written = new ArrayList<>();
+    for (Part part : parts) {
+      written.add(part.name.isEmpty() ? part.kind.word() : part.kind.word() + ":" + part.name);
+    }
+    this.names = Collections.unmodifiableList(written);
+  }
+
+  /**
+   * A key of parts as rule files write them, such as {@code credential} or {@code header:X-Tenant}.
+   *
+   * @throws IllegalArgumentException for an unknown part, which the message does not quote
+   */
+  public static Key of(String... written) {
+    Part[] parts = new Part[written.length];
+    for (int i = 0; i < parts.length; i++) {
+      parts[i] = parse(written[i]);
+    }
+    return new Key(parts, Collections.<String, String>emptyMap(), null);
+  }
+
+  /** One quota for each scheme, host, port and credential. Its label is the origin alone. */
+  public static Key originAndCredential() {
+    Part[] parts = {new Part(Kind.ORIGIN, ""), new Part(Kind.CREDENTIAL, "")};
+    return new Key(parts, Collections.<String, String>emptyMap(), null);
+  }
+
+  /** The form in which a credential is looked up among a rule's owners. */
+  public static String credentialIn(String headerValue) {
+    return Credentials.identity(headerValue);
+  }
+
+  private static Part parse(String written) {
+    int colon = written.indexOf(':');
+    String word = colon < 0 ? written : written.substring(0, colon);
+    String name = colon < 0 ? "" : written.substring(colon + 1);
+    for (Kind kind : Kind.values()) {
+      if (kind != Kind.ORIGIN
+          && kind.word().equals(word)
+          && (kind.isNamed() ? !name.isEmpty() : colon < 0)) {
+        return new Part(kind, kind == Kind.HEADER ? Match.headerName(name) : name);
+      }
+    }
+    throw new IllegalArgumentException(
+        "must be made of credential, owner, host, endpoint, header:NAME, query:NAME and path:NAME");
+  }
+
+  /** This key with the rule's owners, by credential, and its paths. */
+  Key within(Rule scope, Map<String, String> ownersByCredential) {
+    return parts.length == 0 ? this : new Key(parts, ownersByCredential, scope);
+  }
+
+  public boolean isEmpty() {
+    return parts.length == 0;
+  }
+
+  /** As written, but with header names in lower case. */
+  public List<String> parts() {
+    return names;
+  }
+
+  /** Stands for the parts' values, so that no credential need be kept. */
+  public long hash(Request request) {
+    long hash = 0;
+    for (Part part : parts) {
+      if (part.kind == Kind.ORIGIN) {
+        hash = add(add(Hash.add(hash, request.port()), request.scheme()), request.host());
+      } else {
+        hash = add(hash, value(part, request));
+      }
+    }
+    return hash;
+  }
+
+  private static long add(long hash, @Nullable String value) {
+    return value == null ? Hash.add(hash, -1) : Hash.add(hash, value, 0, value.length());
+  }
+
+  /** The values in words fit to show, or null if one may be a secret. "" for the empty key. */
+  public @Nullable String label(Request request) {
+    StringBuilder label = new StringBuilder();
+    for (Part part : parts) {
+      String value = value(part, request);
+      if (part.kind == Kind.ORIGIN) {
+        return value;
+      }
+      if (value != null && (part.kind.isNamed() || part.kind == Kind.CREDENTIAL)) {
+        return null;
+      }
+      if (value != null) {
+        label.append(label.length() == 0 ? "" : " ").append(value);
+      }
+    }
+    return label.length() > 0 || isEmpty() ? label.toString() : "no " + String.join(" or ", names);
+  }
+
+  /** The values, joined so that no two lists give one text. It holds secrets: only digest it. */
+  public String text(Request request) {
+    StringBuilder text = new StringBuilder();
+    for (Part part : parts) {
+      String value = value(part, request);
+      if (value == null) {
+        text.append('-');
+      } else {
+        text.append(value.length()).append(':').append(value);
+      }
+    }
+    return text.toString();
+  }
+
+  private @Nullable String value(Part part, Request request) {
+    switch (part.kind) {
+      case CREDENTIAL:
+        return Credentials.of(request);
+      case OWNER:
+        return Credentials.owner(request, owners, UNLISTED_OWNER);
+      case HOST:
+        return request.host();
+      case ORIGIN:
+        return request.origin();
+      case ENDPOINT:
+        return Endpoint.of(request);
+      case HEADER:
+        return request.header(part.name);
+      case QUERY:
+        return request.parameter(part.name);
+      case PATH:
+        return rule == null ? null : rule.capture(part.name, request);
+    }
+    throw new AssertionError(part.kind);
+  }
+
+  /** By the parts alone, so that usage outlives an edit of the owners or the paths. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key && names.equals(((Key) other).names);
+  }
+
+  @Override
+  public int hashCode() {
+    return names.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return String.join(", ", names);
+  }
+
+  private enum Kind {
+    CREDENTIAL,
+    OWNER,
+    HOST,
+    ORIGIN,
+    ENDPOINT,
+    HEADER,
+    QUERY,
+    PATH;
+
+    String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+
+    boolean isNamed() {
+      return this == HEADER || this == QUERY || this == PATH;
+    }
+  }
+
+  private static final class Part {
+    final Kind kind;
+    final String name;
+
+    Part(Kind kind, String name) {
+      this.kind = kind;
+      this.name = name;
+    }
+  }
+}

@@ -1,0 +1,229 @@
+package dev.ratelimit.rule;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that a rule or route is about. Every field that is given must match. */
+public final class Match {
+  /** Matches every call. */
+  public static final Match ALL = builder().build();
+
+  final Glob[] schemes;
+  final Glob[] hosts;
+  final int[] ports;
+  final Glob[] methods;
+  final PathPattern[] paths;
+  final Glob[] threads;
+  final Condition[] conditions;
+
+  private Match(Builder from) {
+    schemes = from.schemes.toArray(new Glob[0]);
+    hosts = from.hosts.toArray(new Glob[0]);
+    ports = new int[from.ports.size()];
+    for (int i = 0; i < ports.length; i++) {
+      ports[i] = from.ports.get(i);
+    }
+    methods = from.methods.toArray(new Glob[0]);
+    paths = from.paths.toArray(new PathPattern[0]);
+    threads = from.threads.toArray(new Glob[0]);
+    conditions = from.conditions.toArray(new Condition[0]);
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public boolean matches(Request request) {
+    return matchesTarget(request) && matchesPath(request) && matchesConditions(request);
+  }
+
+  /** Whether one of its paths has a {@code {name}}. */
+  public boolean captures(String name) {
+    for (PathPattern path : paths) {
+      if (path.captures(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean matchesApartFromPath(Request request) {
+    return matchesTarget(request) && matchesConditions(request);
+  }
+
+  /** What {@code {name}} takes in the first of the paths that has it and matches. */
+  @Nullable String capture(String name, Request request) {
+    for (int i = 0; i < request.readings(); i++) {
+      for (PathPattern path : paths) {
+        Glob.Capture capture = new Glob.Capture(name);
+        if (path.matches(request.reading(i), capture) && capture.value != null) {
+          return capture.value;
+        }
+      }
+    }
+    return null;
+  }
+
+  private boolean matchesTarget(Request request) {
+    return anyMatches(hosts, request.host())
+        && anyMatches(methods, request.method())
+        && anyMatches(schemes, request.scheme())
+        && hasPort(request.port())
+        && anyMatches(threads, request.thread());
+  }
+
+  private boolean matchesPath(Request request) {
+    for (PathPattern path : paths) {
+      for (int i = 0; i < request.readings(); i++) {
+        if (path.matches(request.reading(i), null)) {
+          return true;
+        }
+      }
+    }
+    return paths.length == 0;
+  }
+
+  private boolean matchesConditions(Request request) {
+    for (Condition condition : conditions) {
+      if (!condition.accepts(
+          condition.header ? request.header(condition.name) : request.parameter(condition.name))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean hasPort(int port) {
+    for (int listed : ports) {
+      if (listed == port) {
+        return true;
+      }
+    }
+    return ports.length == 0;
+  }
+
+  static boolean anyMatches(Glob[] globs, String text) {
+    for (Glob glob : globs) {
+      if (glob.matches(text)) {
+        return true;
+      }
+    }
+    return globs.length == 0;
+  }
+
+  /** What one header or query parameter must be. */
+  static final class Condition {
+    final boolean header;
+    final String name;
+
+    /** Null if it must be absent. */
+    final @Nullable Glob glob;
+
+    Condition(boolean header, String name, @Nullable String glob) {
+      this.header = header;
+      this.name = name;
+      this.glob = glob == null ? null : Glob.of(glob);
+    }
+
+    boolean accepts(@Nullable String value) {
+      return glob == null ? value == null : value != null && glob.matches(value);
+    }
+  }
+
+  /**
+   * Each call adds one more accepted value, or one more condition. A value that could never match
+   * gets an IllegalArgumentException, whose message does not quote it.
+   */
+  public static final class Builder {
+    private final List<Glob> schemes = new ArrayList<>();
+    private final List<Glob> hosts = new ArrayList<>();
+    private final List<Integer> ports = new ArrayList<>();
+    private final List<Glob> methods = new ArrayList<>();
+    private final List<PathPattern> paths = new ArrayList<>();
+    private final List<Glob> threads = new ArrayList<>();
+    private final List<Condition> conditions = new ArrayList<>();
+
+    private Builder() {}
+
+    public Builder scheme(String glob) {
+      Glob scheme = Glob.of(glob.toLowerCase(Locale.ROOT));
+      if (!scheme.matches("http") && !scheme.matches("https")) {
+        throw new IllegalArgumentException("must be \"http\" or \"https\"");
+      }
+      schemes.add(scheme);
+      return this;
+    }
+
+    public Builder host(String glob) {
+      String host = UrlText.host(glob);
+      boolean hasPort = host.indexOf(':') >= 0 && host.indexOf(':') == host.lastIndexOf(':');
+      if (hasPort || !consistsOf(host, "*.-_:%")) {
+        throw new IllegalArgumentException(
+            "must be a host alone, such as \"api.example.com\" or \"*.example.com\";"
+                + " \"scheme\", \"port\" and \"path\" are fields of their own");
+      }
+      hosts.add(Glob.of(host));
+      return this;
+    }
+
+    public Builder port(int port) {
+      ports.add(port);
+      return this;
+    }
+
+    public Builder method(String glob) {
+      if (!consistsOf(glob, "*-_")) {
+        throw new IllegalArgumentException(
+            "must be one method, such as \"GET\", or a list, such as [\"POST\", \"PUT\"]");
+      }
+      methods.add(Glob.of(glob.toUpperCase(Locale.ROOT)));
+      return this;
+    }
+
+    public Builder path(String pattern) {
+      paths.add(new PathPattern(pattern));
+      return this;
+    }
+
+    public Builder thread(String glob) {
+      threads.add(Glob.of(glob));
+      return this;
+    }
+
+    /** With a null glob, the header must be absent. */
+    public Builder header(String name, @Nullable String glob) {
+      conditions.add(new Condition(true, headerName(name), glob));
+      return this;
+    }
+
+    /** With a null glob, the parameter must be absent. */
+    public Builder query(String name, @Nullable String glob) {
+      conditions.add(new Condition(false, name, glob));
+      return this;
+    }
+
+    public Match build() {
+      return new Match(this);
+    }
+  }
+
+  /** The name in lower case, if it is a token (RFC 9110, 5.6.2) and not meant as a glob. */
+  static String headerName(String name) {
+    if (!consistsOf(name, "!#$%&'+-.^_`|~")) {
+      throw new IllegalArgumentException("must name a header, such as X-Tenant");
+    }
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  private static boolean consistsOf(String text, String besidesLettersAndDigits) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (!Character.isLetterOrDigit(c) && besidesLettersAndDigits.indexOf(c) < 0) {
+        return false;
+      }
+    }
+    return !text.isEmpty();
+  }
+}

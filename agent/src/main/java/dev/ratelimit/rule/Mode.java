@@ -1,0 +1,9 @@
+package dev.ratelimit.rule;
+
+/** Whether rules change anything. */
+public enum Mode {
+  /** Calls are held and retried. */
+  ENFORCE,
+  /** What would happen is counted, and nothing is changed. */
+  OBSERVE
+}

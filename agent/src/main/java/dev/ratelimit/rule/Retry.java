@@ -1,0 +1,54 @@
+package dev.ratelimit.rule;
+
+import java.util.Arrays;
+
+/** How often, and after what waits, a throttled call is sent again. */
+public final class Retry {
+  private static final long SECOND = 1_000_000_000L;
+
+  /** 10 sends, a backoff from 1s to 1m, and pauses of 1h in all. */
+  public static final Retry DEFAULT = new Retry(10, SECOND, 60 * SECOND, 3600 * SECOND);
+
+  private final int attempts;
+  private final long backoffNanos;
+  private final long maxBackoffNanos;
+  private final long maxPauseNanos;
+  private final int[] statuses;
+
+  public Retry(
+      int attempts, long backoffNanos, long maxBackoffNanos, long maxPauseNanos, int... statuses) {
+    this.attempts = attempts;
+    this.backoffNanos = backoffNanos;
+    this.maxBackoffNanos = maxBackoffNanos;
+    this.maxPauseNanos = maxPauseNanos;
+    this.statuses = statuses.clone();
+    Arrays.sort(this.statuses);
+  }
+
+  /** Sends in all, the first one included. */
+  public int attempts() {
+    return attempts;
+  }
+
+  public long backoffNanos() {
+    return backoffNanos;
+  }
+
+  public long maxBackoffNanos() {
+    return maxBackoffNanos;
+  }
+
+  public long maxPauseNanos() {
+    return maxPauseNanos;
+  }
+
+  /** The further statuses to treat as throttling, in rising order. */
+  public int[] statuses() {
+    return statuses.clone();
+  }
+
+  /** Whether the rule names this status as throttling. */
+  public boolean lists(int status) {
+    return Arrays.binarySearch(statuses, status) >= 0;
+  }
+}

@@ -1,0 +1,251 @@
+package dev.ratelimit.rule;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which calls share a quota, and how large it is. A route is a rule too, with all that it inherits
+ * filled in: every field but its match, limits and routes.
+ */
+public final class Rule {
+  private final String name;
+  private final @Nullable Rule parent;
+  private final int index;
+  private final Match match;
+  private final List<Limit> limits;
+  private final Map<String, String> owners;
+  private final Key key;
+  private final double share;
+  private final int cost;
+  private final int maxConcurrent;
+  private final int priority;
+  private final long maxWaitNanos;
+  private final Learn learn;
+  private final Retry retry;
+  private final List<Rule> routes;
+  private final @Nullable RouteIndex routeIndex;
+
+  private Rule(Builder own, Builder inherited, @Nullable Rule parent, int index) {
+    this.name = parent == null ? own.name : parent.name + "/" + own.name;
+    this.parent = parent;
+    this.index = index;
+    this.match = own.match;
+    this.limits = own.limits;
+    this.owners = first(own.owners, inherited.owners, Collections.<String, String>emptyMap());
+    this.share = first(own.share, inherited.share, 1.0);
+    this.cost = first(own.cost, inherited.cost, 1);
+    this.maxConcurrent = first(own.maxConcurrent, inherited.maxConcurrent, Integer.MAX_VALUE);
+    this.priority = first(own.priority, inherited.priority, 0);
+    this.maxWaitNanos = first(own.maxWaitNanos, inherited.maxWaitNanos, Durations.FOREVER);
+    this.learn = first(own.learn, inherited.learn, Learn.TIGHTEN);
+    this.retry = first(own.retry, inherited.retry, Retry.DEFAULT);
+    this.key = first(own.key, inherited.key, Key.NONE).within(this, owners);
+    List<Rule> built = new ArrayList<>(own.routes.size());
+    RouteIndex tree = null;
+    for (Builder written : own.routes) {
+      Rule route = new Rule(written, own, this, built.size());
+      built.add(route);
+      tree = tree == null ? new RouteIndex() : tree;
+      tree.add(route);
+    }
+    this.routes = Collections.unmodifiableList(built);
+    this.routeIndex = tree;
+  }
+
+  private static <T> T first(@Nullable T own, @Nullable T inherited, T otherwise) {
+    return own != null ? own : inherited != null ? inherited : otherwise;
+  }
+
+  /** Starts a rule, or a route, which is given its own name without the rule's. */
+  public static Builder named(String name) {
+    return new Builder(name);
+  }
+
+  /** A route's is {@code rule/route}. */
+  public String name() {
+    return name;
+  }
+
+  /** A route's position in its rule, from 0. */
+  public int index() {
+    return index;
+  }
+
+  public Match match() {
+    return match;
+  }
+
+  /** For a route, its own match alone: its rule must match too. */
+  public boolean matches(Request request) {
+    return match.matches(request);
+  }
+
+  /** The first route that matches. */
+  public @Nullable Rule route(Request request) {
+    return routeIndex == null ? null : routeIndex.find(request);
+  }
+
+  public List<Rule> routes() {
+    return routes;
+  }
+
+  public List<Limit> limits() {
+    return limits;
+  }
+
+  public Key key() {
+    return key;
+  }
+
+  /** Whether it, or its rule, lists owners. */
+  public boolean hasOwners() {
+    return !owners.isEmpty();
+  }
+
+  /** Above 0 and at most 1. */
+  public double share() {
+    return share;
+  }
+
+  /** A matched route's cost is taken from its rule's limits too. */
+  public int cost() {
+    return cost;
+  }
+
+  /** {@link Integer#MAX_VALUE} if there is no limit. */
+  public int maxConcurrent() {
+    return maxConcurrent;
+  }
+
+  public int priority() {
+    return priority;
+  }
+
+  /** {@link Durations#FOREVER} if there is no limit. */
+  public long maxWaitNanos() {
+    return maxWaitNanos;
+  }
+
+  public Learn learn() {
+    return learn;
+  }
+
+  public Retry retry() {
+    return retry;
+  }
+
+  @Nullable RouteIndex routeIndex() {
+    return routeIndex;
+  }
+
+  /** What {@code {name}} takes in its own path, else in its rule's or its matching route's. */
+  @Nullable String capture(String parameter, Request request) {
+    String own = match.capture(parameter, request);
+    if (own != null) {
+      return own;
+    }
+    Rule relative = parent != null ? parent : route(request);
+    return relative == null ? null : relative.match.capture(parameter, request);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  /** A field that is not set is inherited by a route, and has its default in a rule. */
+  public static final class Builder {
+    private final String name;
+    private final List<Builder> routes = new ArrayList<>();
+    private Match match = Match.ALL;
+    private List<Limit> limits = Collections.emptyList();
+    private @Nullable Map<String, String> owners;
+    private @Nullable Key key;
+    private @Nullable Double share;
+    private @Nullable Integer cost;
+    private @Nullable Integer maxConcurrent;
+    private @Nullable Integer priority;
+    private @Nullable Long maxWaitNanos;
+    private @Nullable Learn learn;
+    private @Nullable Retry retry;
+
+    private Builder(String name) {
+      this.name = name;
+    }
+
+    public Builder match(Match value) {
+      match = value;
+      return this;
+    }
+
+    public Builder limits(List<Limit> value) {
+      limits = Collections.unmodifiableList(new ArrayList<>(value));
+      return this;
+    }
+
+    public Builder limits(Limit... value) {
+      return limits(Arrays.asList(value));
+    }
+
+    public Builder key(Key value) {
+      key = value;
+      return this;
+    }
+
+    /** The name of each credential's owner, by {@link Key#credentialIn}. */
+    public Builder owners(Map<String, String> byCredential) {
+      owners = new HashMap<>(byCredential);
+      return this;
+    }
+
+    public Builder share(double value) {
+      share = value;
+      return this;
+    }
+
+    public Builder cost(int value) {
+      cost = value;
+      return this;
+    }
+
+    public Builder maxConcurrent(int value) {
+      maxConcurrent = value;
+      return this;
+    }
+
+    public Builder priority(int value) {
+      priority = value;
+      return this;
+    }
+
+    public Builder maxWaitNanos(long value) {
+      maxWaitNanos = value;
+      return this;
+    }
+
+    public Builder learn(Learn value) {
+      learn = value;
+      return this;
+    }
+
+    public Builder retry(Retry value) {
+      retry = value;
+      return this;
+    }
+
+    /** Adds a route after those that it has. */
+    public Builder route(Builder route) {
+      routes.add(route);
+      return this;
+    }
+
+    public Rule build() {
+      return new Rule(this, this, null, 0);
+    }
+  }
+}
