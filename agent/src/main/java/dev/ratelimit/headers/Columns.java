@@ -1,0 +1,42 @@
+package dev.ratelimit.headers;
+
+import java.util.List;
+
+/**
+ * A list of limits and a list of calls used, with an entry for each window. Riot's entries name
+ * their windows in seconds ({@code 20:1,100:120}); Strava's go by position ({@code 600,30000}).
+ */
+final class Columns implements Syntax {
+  @Override
+  public void read(Dialect dialect, Fields fields, Times times, List<Stated> out) {
+    List<Item> limits = Item.listOf(dialect.value(Role.LIMIT, fields));
+    List<Item> counts = Item.listOf(dialect.value(Role.USED, fields));
+    for (int i = 0; i < limits.size(); i++) {
+      long limit = figure(limits.get(i));
+      long windowNanos = windowNanos(dialect, limits, i);
+      long used = -1;
+      for (int j = 0; j < counts.size(); j++) {
+        if (windowNanos(dialect, counts, j) == windowNanos) {
+          used = Math.max(used, figure(counts.get(j)));
+        }
+      }
+      if (windowNanos > 0) {
+        long remaining = Numbers.left(limit, used);
+        out.add(new Stated(null, limit, remaining, Delay.UNKNOWN, windowNanos, false));
+      }
+    }
+  }
+
+  private static long figure(Item entry) {
+    int colon = entry.head().indexOf(':');
+    return Numbers.count(colon < 0 ? entry.head() : entry.head().substring(0, colon));
+  }
+
+  private static long windowNanos(Dialect dialect, List<Item> entries, int position) {
+    String entry = entries.get(position).head();
+    int colon = entry.indexOf(':');
+    return colon < 0
+        ? dialect.documentedWindowNanos(position)
+        : Numbers.nanos(entry.substring(colon + 1), Numbers.SECOND);
+  }
+}

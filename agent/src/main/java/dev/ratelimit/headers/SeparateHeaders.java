@@ -1,0 +1,105 @@
+package dev.ratelimit.headers;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A header for each figure of the window that is nearest to running out, or one header of {@code
+ * limit=100, remaining=50, reset=5}. The limit, or a policy header, may go on to list all windows:
+ * {@code 10, 10;w=1, 50;w=60}.
+ */
+final class SeparateHeaders implements Syntax {
+  @Override
+  public void read(Dialect dialect, Fields fields, Times times, List<Stated> out) {
+    List<Item> combined = Item.listOf(dialect.value(Role.COMBINED, fields));
+    List<Item> limits = Item.listOf(or(dialect.value(Role.LIMIT, fields), combined, "limit"));
+    String first = limits.isEmpty() ? null : limits.get(0).head();
+    long limit = Numbers.count(first);
+
+    long remaining = -1;
+    long windowNanos = limits.isEmpty() ? -1 : limits.get(0).windowNanos();
+    for (Item item :
+        Item.listOf(or(dialect.value(Role.REMAINING, fields), combined, "remaining"))) {
+      // A limit and a count that are both negative say that there is no limit.
+      boolean unlimited = Numbers.isNegative(first) && Numbers.isNegative(item.head());
+      remaining = Numbers.least(remaining, unlimited ? -1 : Numbers.remaining(item.head()));
+      windowNanos = windowNanos > 0 ? windowNanos : item.windowNanos();
+    }
+    if (remaining < 0) {
+      remaining =
+          Numbers.left(limit, Numbers.count(Item.firstOf(dialect.value(Role.USED, fields))));
+    }
+
+    Delay reset = times.after(dialect.value(Role.RESET_AFTER, fields), Numbers.SECOND);
+    if (!reset.known()) {
+      reset = times.reset(or(dialect.value(Role.RESET, fields), combined, "reset"));
+    }
+    if (!reset.known()) {
+      reset = times.reset(dialect.value(Role.RESET_TIME, fields));
+    }
+
+    String name = dialect.quotaName(fields);
+    List<Stated> announced = new ArrayList<>(0);
+    announce(name, limits, announced);
+    announce(name, Item.listOf(dialect.value(Role.POLICY, fields)), announced);
+    if (limit < 0 && announced.size() == 1) {
+      limit = announced.get(0).limit();
+    }
+    if (windowNanos <= 0) {
+      windowNanos = windowOf(limit, reset, announced);
+    }
+    if (windowNanos <= 0) {
+      windowNanos = windowFromOwnHeaders(dialect, fields, limit);
+    }
+    out.add(new Stated(name, limit, remaining, reset, windowNanos, dialect.resetMeansFull()));
+    out.addAll(announced);
+  }
+
+  private static @Nullable String or(@Nullable String value, List<Item> combined, String key) {
+    String found = value;
+    for (int i = 0; found == null && i < combined.size(); i++) {
+      found = combined.get(i).parameter(key);
+    }
+    return found;
+  }
+
+  private static void announce(@Nullable String name, List<Item> items, List<Stated> out) {
+    for (int i = 0; i < items.size(); i++) {
+      long windowNanos = items.get(i).windowNanos();
+      long limit = windowNanos > 0 ? Numbers.count(items.get(i).head()) : -1;
+      if (limit > 0) {
+        out.add(Stated.announced(name, limit, windowNanos));
+      }
+    }
+  }
+
+  /** Of the windows with this limit, the shortest that the reset fits in, or else the longest. */
+  private static long windowOf(long limit, Delay reset, List<Stated> announced) {
+    long fitting = -1;
+    long longest = -1;
+    for (int i = 0; i < announced.size(); i++) {
+      Stated window = announced.get(i);
+      if (window.limit() == limit) {
+        long nanos = window.windowNanos();
+        fitting = Numbers.least(fitting, nanos >= reset.nanos ? nanos : -1);
+        longest = Math.max(longest, nanos);
+      }
+    }
+    return fitting > 0 ? fitting : longest;
+  }
+
+  private static long windowFromOwnHeaders(Dialect dialect, Fields fields, long limit) {
+    long intervalNanos =
+        Math.max(
+            Numbers.nanos(Item.firstOf(dialect.value(Role.WINDOW_SECONDS, fields)), Numbers.SECOND),
+            Numbers.nanos(
+                Item.firstOf(dialect.value(Role.WINDOW_MILLIS, fields)), Numbers.MILLISECOND));
+    if (intervalNanos <= 0) {
+      return dialect.documentedWindowNanos(0);
+    }
+    // A bucket sustains its size once in the time that it takes to fill.
+    long fill = Numbers.count(Item.firstOf(dialect.value(Role.FILL_RATE, fields)));
+    return fill > 0 && limit > 0 ? Numbers.times(intervalNanos, limit) / fill : intervalNanos;
+  }
+}
