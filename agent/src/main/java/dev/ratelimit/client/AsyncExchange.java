@@ -1,0 +1,130 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.Log;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The loop of {@link BlockingExchange} for an asynchronous client. No thread waits. A call that may
+ * leave at once is sent by the thread that made it.
+ *
+ * @param <R> the client's response
+ */
+public abstract class AsyncExchange<R> {
+  private final CompletableFuture<R> result = new CompletableFuture<>();
+  private final Executor handoff = Handoff.fromThisThread();
+  private final Call call;
+
+  /** To be called on the application's thread, where there is one. */
+  protected AsyncExchange(Call call) {
+    this.call = call;
+  }
+
+  /** Sends the request once. The stage completes when the response headers are in. */
+  protected abstract CompletionStage<R> send() throws Throwable;
+
+  protected abstract Response describe(R response);
+
+  /** Whether the very same request, body and all, can be sent again. */
+  protected abstract boolean repeatable(R response);
+
+  /**
+   * Frees the connection of a response that the application will not see, within the bounds of
+   * {@link Drain}. The loop goes on when the stage completes, even with a failure.
+   */
+  protected abstract CompletionStage<?> discard(R response) throws Throwable;
+
+  /** Where a call goes on after a wait: never on the engine's thread, since a send can block. */
+  protected Executor executor() {
+    return handoff;
+  }
+
+  /**
+   * Starts the loop. The future completes with the response that the application is to see, on the
+   * thread that completed {@link #send}'s stage and before that returns. It fails with the client's
+   * own exception, an {@code IOException} past {@code maxWait}, or a {@code CancellationException}
+   * when {@link Call#cancel} has ended a wait.
+   */
+  public final CompletableFuture<R> start() {
+    attempt();
+    return result;
+  }
+
+  /** Whether the application has given up. A permit granted just then is handed back unused. */
+  protected boolean abandoned() {
+    return false;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // the callbacks complete the result
+  private void attempt() {
+    CompletableFuture<Void> permit = call.admit();
+    if (permit.isDone()) {
+      permit.whenComplete((granted, refusal) -> admitted(refusal));
+    } else {
+      permit.whenComplete((granted, refusal) -> resume(refusal));
+    }
+  }
+
+  private void resume(@Nullable Throwable refusal) {
+    try {
+      executor().execute(() -> admitted(refusal));
+    } catch (RuntimeException shutDown) {
+      admitted(refusal == null ? shutDown : refusal);
+    }
+  }
+
+  private void admitted(@Nullable Throwable refusal) {
+    if (refusal != null) {
+      fail(refusal, false);
+      return;
+    }
+    try {
+      if (abandoned()) {
+        call.failed(false);
+        result.cancel(false);
+      } else {
+        send().whenComplete(this::sent);
+      }
+    } catch (Throwable e) {
+      fail(e, Failures.mayHaveSent(e));
+    }
+  }
+
+  private void sent(R response, @Nullable Throwable failure) {
+    if (failure != null) {
+      fail(failure, Failures.mayHaveSent(failure));
+    } else if (sendsAgain(response)) {
+      discardAndRepeat(response);
+    } else {
+      result.complete(response);
+    }
+  }
+
+  private boolean sendsAgain(R response) {
+    try {
+      return call.answered(describe(response), repeatable(response));
+    } catch (Throwable bug) {
+      Log.fault("reading a response", bug);
+      call.failed(true);
+      return false;
+    }
+  }
+
+  private void discardAndRepeat(R response) {
+    try {
+      discard(response).whenComplete((drained, broken) -> attempt());
+    } catch (Throwable bug) {
+      Log.fault("discarding a response", bug);
+      attempt();
+    }
+  }
+
+  private void fail(Throwable failure, boolean mayHaveSent) {
+    call.failed(mayHaveSent);
+    result.completeExceptionally(Failures.unwrap(failure));
+  }
+}

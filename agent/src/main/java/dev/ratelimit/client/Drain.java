@@ -1,0 +1,77 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.log.Daemons;
+import dev.ratelimit.log.Log;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Reads a discarded body to its end, which lets its connection be used again. A body that is long
+ * or slow is not worth that, and one that never ends must not hang the call.
+ */
+public final class Drain {
+  /** Past this many bytes, drop the connection instead. */
+  public static final int MAX_BYTES = 64 * 1024;
+
+  private static final long MAX_MILLIS = 1000;
+  private static final ScheduledThreadPoolExecutor TIMER =
+      new ScheduledThreadPoolExecutor(1, new Daemons("drain"));
+
+  static {
+    TIMER.setRemoveOnCancelPolicy(true);
+    TIMER.setKeepAliveTime(10, TimeUnit.SECONDS);
+    TIMER.allowCoreThreadTimeOut(true);
+  }
+
+  private Drain() {}
+
+  /**
+   * Reads and closes the body, or else drops its connection.
+   *
+   * @param connection closing it, from any thread and more than once, must end a blocked read
+   */
+  public static void body(InputStream body, Closeable connection) {
+    Future<?> deadline = deadline(connection);
+    boolean ended = reachesEnd(body);
+    if (deadline.cancel(false) && ended) {
+      close(body);
+    } else {
+      close(connection);
+    }
+  }
+
+  /** Closes the connection when a drain has had its time, unless the future is cancelled first. */
+  public static Future<?> deadline(Closeable connection) {
+    return TIMER.schedule(() -> close(connection), MAX_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  private static boolean reachesEnd(InputStream body) {
+    byte[] buffer = new byte[4096];
+    try {
+      for (int total = 0; total <= MAX_BYTES; ) {
+        int count = body.read(buffer);
+        if (count < 0) {
+          return true;
+        }
+        total += count;
+      }
+      return false;
+    } catch (IOException broken) {
+      return false;
+    }
+  }
+
+  private static void close(Closeable closeable) {
+    try {
+      closeable.close();
+    } catch (IOException alreadyBroken) {
+      // The next attempt opens another connection.
+    } catch (RuntimeException bug) {
+      Log.fault("discarding a response", bug);
+    }
+  }
+}
