@@ -8,7 +8,7 @@ package dev.ratelimit.rule;
  */
 public final class Endpoint {
   private static final int MAX_SEGMENTS = 16;
-  private static final int LONGEST_NAME = 48;
+  private static final int LONGEST_NAME = 64;
   private static final int LONGEST_WORD = 19;
 
   private Endpoint() {}
@@ -23,6 +23,20 @@ public final class Endpoint {
       at = end;
     }
     return out.append(path.isEmpty() ? "/" : at < path.length() ? "/**" : "").toString();
+  }
+
+  /** A rule's path pattern, with any long literal id folded, since it may be a token. */
+  public static String ofPattern(String pattern) {
+    StringBuilder out = new StringBuilder();
+    for (String segment : pattern.split("/", -1)) {
+      if (segment.length() < 12 || segment.indexOf('{') >= 0) {
+        out.append(segment);
+      } else {
+        appendSegment(out, segment, 0, segment.length());
+      }
+      out.append('/');
+    }
+    return out.substring(0, out.length() - 1);
   }
 
   /** A {@code :verb} or a {@code .json} after an id names the operation, and is kept. */
@@ -82,7 +96,7 @@ public final class Endpoint {
   private static boolean hasDigitInWord(String path, int start, int end) {
     for (int i = start + 1; i < end; i++) {
       if (isDigit(path.charAt(i))) {
-        return isLetter(path.charAt(i - 1));
+        return isLetter(path.charAt(i - 1)) || (i + 1 < end && isLetter(path.charAt(i + 1)));
       }
     }
     return false;

@@ -1,0 +1,110 @@
+package dev.ratelimit.config;
+
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The rule files inside the jar, and how a rule starts from one. */
+public final class Presets {
+  /** The files in rules/, since a class loader cannot list a directory. */
+  public static final List<String> NAMES =
+      Collections.unmodifiableList(
+          Arrays.asList(
+              "airtable",
+              "cloudflare",
+              "discord",
+              "github",
+              "gitlab",
+              "hubspot",
+              "measurabl",
+              "notion",
+              "roblox",
+              "roblox-game-server",
+              "roblox-universe",
+              "shopify",
+              "slack",
+              "strava",
+              "stripe",
+              "xero",
+              "zendesk"));
+
+  static final String PREFIX = "preset:";
+
+  private Presets() {}
+
+  /** The one rule of a preset that exists. */
+  static Node rule(String name) throws RuleFileException {
+    return document(name).childrenOf("rules").get(0);
+  }
+
+  static Node document(String name) throws RuleFileException {
+    InputStream in = Presets.class.getClassLoader().getResourceAsStream("rules/" + name + ".json");
+    if (in == null) {
+      throw new RuleFileException(PREFIX + name, "is missing from the jar");
+    }
+    return Source.parse(PREFIX + name, in);
+  }
+
+  /** The rule as written, laid over the preset that it names, if any. */
+  static Node resolve(Node rule) throws RuleFileException {
+    Node preset = rule.get("preset");
+    return preset == null ? rule : overlay(rule, rule(NAMES.get(Values.choice(preset, NAMES))));
+  }
+
+  private static Node overlay(Node own, Node preset) throws RuleFileException {
+    Node merged = own;
+    for (Node inherited : preset.children()) {
+      String field = inherited.field();
+      Node written = own.get(field);
+      if (written == null) {
+        merged = merged.with(inherited);
+      } else if (field.equals("routes")) {
+        merged = merged.with(overlayRoutes(written, inherited));
+      } else if (field.equals("match") || field.equals("retry")) {
+        written.fields();
+        merged = merged.with(overlay(written, inherited));
+      }
+    }
+    return merged;
+  }
+
+  private static Node overlayRoutes(Node own, Node preset) throws RuleFileException {
+    Map<String, Node> known = new LinkedHashMap<>();
+    for (Node route : preset.children()) {
+      known.put(
+          route.get("name") == null
+              ? MatchReader.describe(route.get("match"))
+              : route.textOf("name"),
+          route);
+    }
+    Set<String> changed = new HashSet<>();
+    List<Node> routes = new ArrayList<>();
+    for (Node route : own.items()) {
+      route.allowOnly(RuleReader.ROUTE_FIELDS, "a route");
+      Node name = route.get("name");
+      String written = name == null ? "" : Values.string(name);
+      Node original = known.get(written);
+      if (original != null) {
+        if (!changed.add(written)) {
+          throw route.error("the route \"" + written + "\" is changed twice");
+        }
+        known.put(written, overlay(route, original));
+      } else if (route.get("match") != null) {
+        routes.add(route);
+      } else if (name == null) {
+        throw route.error("a new route of a preset needs \"match\", or it would hide all others");
+      } else {
+        // It would go first and take every call, which a mistyped name must not bring about.
+        throw Values.unknown(name, "route (a new one needs \"match\")", known.keySet());
+      }
+    }
+    routes.addAll(known.values());
+    return own.with(routes);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.ratelimit.config;
+
+import dev.ratelimit.rule.Mode;
+import dev.ratelimit.rule.Rule;
+import dev.ratelimit.rule.RuleSet;
+import dev.ratelimit.rule.StoreSpec;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the top level of each file, and joins the files into one set of rules. */
+final class RuleSetReader {
+  static final List<String> FIELDS = Arrays.asList("rules", "mode", "store", "$schema");
+  static final List<String> STORE_FIELDS = Arrays.asList("file", "redis");
+
+  private final RuleReader reader = new RuleReader();
+  private final List<Rule> rules = new ArrayList<>();
+  private @Nullable Mode mode;
+  private @Nullable StoreSpec store;
+  private @Nullable Node observingRules;
+  private @Nullable String rulesWithoutMode;
+
+  RuleSet read(List<Source> sources) throws RuleFileException {
+    for (Source source : sources) {
+      try {
+        add(source, source.parse());
+      } catch (OutOfMemoryError e) {
+        rules.clear();
+        throw new RuleFileException(source.name, "is too large for this JVM's heap (-Xmx)");
+      }
+    }
+    // Else a file added on trial would quietly switch off the rules that are in force.
+    if (observingRules != null && rulesWithoutMode != null) {
+      throw observingRules.invalid(
+          "holds for all files, so " + rulesWithoutMode + " must state it too");
+    }
+    return new RuleSet(rules, mode == null ? Mode.ENFORCE : mode, store);
+  }
+
+  String placeOf(Rule rule) {
+    return reader.placeOf(rule);
+  }
+
+  private void add(Source source, Node document) throws RuleFileException {
+    document.allowOnly(FIELDS, "the top level");
+    Node modeNode = document.get("mode");
+    Node storeNode = document.get("store");
+    if (modeNode != null) {
+      mode = agreed(mode, Values.choice(modeNode, Mode.values()), modeNode);
+    }
+    if (storeNode != null) {
+      store = agreed(store, store(storeNode, source.directory), storeNode);
+    }
+    if (document.get("rules") == null && (modeNode != null || storeNode != null)) {
+      return;
+    }
+    for (Node rule : document.require("rules", "a rule file").items()) {
+      rules.add(reader.read(rule));
+      if (modeNode != null && mode == Mode.OBSERVE) {
+        observingRules = modeNode;
+      } else if (modeNode == null && !source.isPreset()) {
+        rulesWithoutMode = source.name;
+      }
+    }
+  }
+
+  private static <T> T agreed(@Nullable T earlier, T value, Node node) throws RuleFileException {
+    if (earlier != null && !earlier.equals(value)) {
+      throw node.invalid("holds for all files, and an earlier one says otherwise");
+    }
+    return value;
+  }
+
+  private static StoreSpec store(Node node, Path directory) throws RuleFileException {
+    node.allowOnly(STORE_FIELDS, "\"store\"");
+    if (node.children().size() != 1) {
+      throw node.invalid("needs either \"file\" or \"redis\"");
+    }
+    Node value = node.children().get(0);
+    String text = Values.string(value);
+    if (value.field().equals("redis")) {
+      if (!isRedisUrl(text)) {
+        throw value.invalid(
+            "must be a URL such as redis://:PASSWORD@host:6379/0, with the password"
+                + " percent-encoded");
+      }
+      return StoreSpec.redis(text);
+    }
+    try {
+      // A URL here is a Redis URL in the wrong field, and a directory's name is shown.
+      if (!text.isEmpty() && !text.contains("://")) {
+        return StoreSpec.file(directory.resolve(text).normalize());
+      }
+    } catch (InvalidPathException e) {
+      throw value.invalid("has a character that no path may have");
+    }
+    throw value.invalid("must name a directory");
+  }
+
+  private static boolean isRedisUrl(String text) {
+    try {
+      URI url = new URI(text);
+      return ("redis".equals(url.getScheme()) || "rediss".equals(url.getScheme()))
+          && url.getRawAuthority() != null
+          && url.getRawFragment() == null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.ratelimit.config;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One preset, or one file's content at a moment, or the reason why it could not be read. */
+final class Source {
+  static final int MAX_BYTES = 16 << 20;
+  static final int MAX_DEPTH = 64;
+
+  private static final String TOO_LARGE = "is larger than 16 MB, the most that a rule file may be";
+
+  final String name;
+
+  /** What a relative path in it starts from. */
+  final Path directory;
+
+  private final byte @Nullable [] content;
+  private final @Nullable String problem;
+
+  private Source(String name, Path directory, byte @Nullable [] content, @Nullable String problem) {
+    this.name = name;
+    this.directory = directory;
+    this.content = content;
+    this.problem = problem;
+  }
+
+  static Source preset(String prefixedName) {
+    return new Source(prefixedName, Paths.get(""), null, null);
+  }
+
+  static Source of(String name, byte[] content) {
+    return new Source(name, Paths.get("").toAbsolutePath(), content, null);
+  }
+
+  static Source unreadable(String name, String problem) {
+    return new Source(name, Paths.get(""), null, problem);
+  }
+
+  /** It follows links afresh each time, as a Kubernetes ConfigMap needs. */
+  static Source read(Path file) {
+    String name = file.toString();
+    try (InputStream in = Files.newInputStream(file)) {
+      if (Files.size(file) > MAX_BYTES) {
+        return unreadable(name, TOO_LARGE);
+      }
+      // A pipe has no size, so the copy is bounded too.
+      ByteArrayOutputStream content = new ByteArrayOutputStream((int) Files.size(file));
+      byte[] buffer = new byte[8192];
+      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        if (content.size() + count > MAX_BYTES) {
+          return unreadable(name, TOO_LARGE);
+        }
+        content.write(buffer, 0, count);
+      }
+      return new Source(
+          name, file.toAbsolutePath().resolveSibling(""), content.toByteArray(), null);
+    } catch (IOException e) {
+      return unreadable(name, problem(e));
+    }
+  }
+
+  static String problem(IOException e) {
+    if (e instanceof NoSuchFileException) {
+      return "no such file or directory";
+    }
+    if (e instanceof CharConversionException) {
+      return "is not text in UTF-8";
+    }
+    return "cannot be read: "
+        + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage());
+  }
+
+  boolean isPreset() {
+    return content == null && problem == null;
+  }
+
+  Node parse() throws RuleFileException {
+    if (problem != null) {
+      throw new RuleFileException(name, problem);
+    }
+    return content == null
+        ? Presets.document(name.substring(Presets.PREFIX.length()))
+        : parse(name, new ByteArrayInputStream(content));
+  }
+
+  static Node parse(String name, InputStream in) throws RuleFileException {
+    return Json.read(name, in, MAX_DEPTH, Collections.<String>emptySet());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Source
+        && name.equals(((Source) other).name)
+        && Arrays.equals(content, ((Source) other).content)
+        && Objects.equals(problem, ((Source) other).problem);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+}

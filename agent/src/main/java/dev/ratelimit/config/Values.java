@@ -1,0 +1,130 @@
+package dev.ratelimit.config;
+
+import dev.ratelimit.rule.Durations;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+
+/** Reads the single values of a rule file, with each {@code ${NAME}} replaced. */
+final class Values {
+  private Values() {}
+
+  /** A system property wins over an environment variable, and {@code $$}{ is a literal. */
+  static String string(Node node) throws RuleFileException {
+    if (node.kind() != Node.Kind.STRING) {
+      throw node.invalid("needs text in double quotes here");
+    }
+    String text = node.text();
+    int open = text.indexOf("${");
+    if (open < 0) {
+      return text;
+    }
+    StringBuilder out = new StringBuilder();
+    int done = 0;
+    for (; open >= 0; open = text.indexOf("${", done)) {
+      if (open > done && text.charAt(open - 1) == '$') {
+        out.append(text, done, open).append('{');
+        done = open + 2;
+        continue;
+      }
+      int close = text.indexOf('}', open);
+      if (close <= open + 2) {
+        throw node.invalid("has a ${ that is no part of a ${NAME}; write $${ for a literal one");
+      }
+      out.append(text, done, open).append(variable(node, text.substring(open + 2, close)));
+      done = close + 1;
+    }
+    return out.append(text, done, text.length()).toString();
+  }
+
+  private static String variable(Node node, String name) throws RuleFileException {
+    String value = System.getProperty(name, System.getenv(name));
+    if (value == null) {
+      throw node.error(
+          "the variable"
+              + Spelling.quoteName(name)
+              + " is set neither in the environment nor as a system property");
+    }
+    return value;
+  }
+
+  static boolean hasVariable(Node node) {
+    return node.text().contains("${");
+  }
+
+  /** The constant whose name, in lower case, is the value. */
+  static <E extends Enum<E>> E choice(Node node, E[] constants) throws RuleFileException {
+    List<String> names = new ArrayList<>();
+    for (E constant : constants) {
+      names.add(constant.name().toLowerCase(Locale.ROOT));
+    }
+    return constants[choice(node, names)];
+  }
+
+  /** The position of the value among the choices. */
+  static int choice(Node node, List<String> choices) throws RuleFileException {
+    int index = choices.indexOf(string(node));
+    if (index < 0) {
+      throw unknown(node, node.field(), choices);
+    }
+    return index;
+  }
+
+  /** Says that the value is none of the valid ones, and quotes it only if it is nearly one. */
+  static RuleFileException unknown(Node node, String what, Collection<String> valid) {
+    String shown = Spelling.isSlip(node.text(), valid) ? " \"" + node.text() + "\"" : "";
+    return node.error("unknown " + what + shown + Spelling.advice(node.text(), valid));
+  }
+
+  static long whole(Node node, long least, long most) throws RuleFileException {
+    double value = number(node);
+    if (!(value >= (double) least && value <= (double) most && value == Math.rint(value))) {
+      throw node.invalid("must be a whole number from " + least + " to " + most);
+    }
+    return (long) value;
+  }
+
+  static int positive(Node node) throws RuleFileException {
+    return (int) whole(node, 1, Integer.MAX_VALUE);
+  }
+
+  /** NaN if it is no number. A double holds every whole number that a rule file may state. */
+  static double number(Node node) throws RuleFileException {
+    if (node.kind() != Node.Kind.NUMBER && !hasVariable(node)) {
+      if (node.kind() == Node.Kind.STRING) {
+        throw node.invalid("must be a number, without quotes");
+      }
+      return Double.NaN;
+    }
+    String text = (hasVariable(node) ? string(node) : node.text()).trim();
+    try {
+      // Java would read "5d" as 5.
+      boolean suffixed = text.isEmpty() || !Character.isDigit(text.charAt(text.length() - 1));
+      return suffixed ? Double.NaN : Double.parseDouble(text);
+    } catch (NumberFormatException e) {
+      return Double.NaN;
+    }
+  }
+
+  static long duration(Node node) throws RuleFileException {
+    try {
+      return Durations.parse(node.kind() == Node.Kind.STRING ? string(node).trim() : node.text());
+    } catch (IllegalArgumentException e) {
+      throw refusal(node, e);
+    }
+  }
+
+  static long positiveDuration(Node node) throws RuleFileException {
+    long nanos = duration(node);
+    if (nanos < 1_000_000) {
+      throw node.invalid("must be at least 1ms");
+    }
+    return nanos;
+  }
+
+  /** Places a complaint of the rule package, whose messages quote no value. */
+  static RuleFileException refusal(Node node, IllegalArgumentException complaint) {
+    return node.invalid(String.valueOf(complaint.getMessage()));
+  }
+}
