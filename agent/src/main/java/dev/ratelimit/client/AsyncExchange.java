@@ -18,10 +18,18 @@ public abstract class AsyncExchange<R> {
   private final CompletableFuture<R> result = new CompletableFuture<>();
   private final Executor handoff = Handoff.fromThisThread();
   private final Call call;
+  private final boolean nested;
+  private volatile boolean waited;
 
   /** To be called on the application's thread, where there is one. */
   protected AsyncExchange(Call call) {
+    this(call, Nesting.isNested());
+  }
+
+  /** For another thread, given what {@link Nesting#isNested} said on the application's. */
+  protected AsyncExchange(Call call, boolean nested) {
     this.call = call;
+    this.nested = nested;
   }
 
   /** Sends the request once. The stage completes when the response headers are in. */
@@ -59,12 +67,23 @@ public abstract class AsyncExchange<R> {
     return false;
   }
 
+  /** Whether the call has had to wait for a permit. */
+  protected final boolean waited() {
+    return waited;
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored") // the callbacks complete the result
   private void attempt() {
+    if (nested) {
+      call.charge();
+      admitted(null);
+      return;
+    }
     CompletableFuture<Void> permit = call.admit();
     if (permit.isDone()) {
       permit.whenComplete((granted, refusal) -> admitted(refusal));
     } else {
+      waited = true;
       permit.whenComplete((granted, refusal) -> resume(refusal));
     }
   }
@@ -106,7 +125,7 @@ public abstract class AsyncExchange<R> {
 
   private boolean sendsAgain(R response) {
     try {
-      return call.answered(describe(response), repeatable(response));
+      return call.answered(describe(response), !nested && repeatable(response));
     } catch (Throwable bug) {
       Log.fault("reading a response", bug);
       call.failed(true);

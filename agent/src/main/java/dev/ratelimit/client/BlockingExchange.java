@@ -43,20 +43,42 @@ public abstract class BlockingExchange<R> {
     return true;
   }
 
+  /** False for an interim response, which leaves the permit in flight and ends the loop. */
+  protected boolean isOutcome(R response) {
+    return true;
+  }
+
   /** Returns the response that the application is to see. */
   public final R run(Invocation invocation, Call call) throws Throwable {
-    boolean waits = mayWait() && !Nesting.isNested();
+    acquire(invocation, call);
+    return complete(invocation, call);
+  }
+
+  /** The first half of {@link #run}, for a client that sends in one method and reads in another. */
+  public final void acquire(Invocation invocation, Call call) throws Exception {
+    if (!waits()) {
+      call.charge();
+      return;
+    }
+    try {
+      await(call);
+    } catch (InterruptedException e) {
+      throw invocation.deliberate(interrupted());
+    } catch (CancellationException e) {
+      throw invocation.deliberate(cancelled());
+    }
+  }
+
+  /** The second half of {@link #run}, which starts with a permit in hand. */
+  public final R complete(Invocation invocation, Call call) throws Throwable {
+    boolean waits = waits();
     while (true) {
-      if (waits) {
-        awaitPermit(invocation, call);
-      } else {
-        call.charge();
-      }
       R response;
       boolean nested = Nesting.enter();
       try {
         response = send();
-        if (!call.answered(describe(response), waits && repeatable(response))) {
+        if (!isOutcome(response)
+            || !call.answered(describe(response), waits && repeatable(response))) {
           return response;
         }
       } catch (Throwable e) {
@@ -67,16 +89,11 @@ public abstract class BlockingExchange<R> {
       }
       invocation.discardResult();
       discard(response);
+      acquire(invocation, call);
     }
   }
 
-  private void awaitPermit(Invocation invocation, Call call) throws Exception {
-    try {
-      await(call);
-    } catch (InterruptedException e) {
-      throw invocation.deliberate(interrupted());
-    } catch (CancellationException e) {
-      throw invocation.deliberate(cancelled());
-    }
+  private boolean waits() {
+    return mayWait() && !Nesting.isNested();
   }
 }

@@ -37,7 +37,7 @@ public final class Members {
   }
 
   /** The field with this name, whose values are cast to {@code V}. */
-  public <V> Slot<V> field(String name) {
+  public <V extends @Nullable Object> Slot<V> field(String name) {
     Slot<V> slot = optionalField(name);
     if (slot == null) {
       throw new NoSuchFieldError(type.getName() + "." + name);
@@ -46,7 +46,7 @@ public final class Members {
   }
 
   /** Null in a version that lacks the field. */
-  public <V> @Nullable Slot<V> optionalField(String name) {
+  public <V extends @Nullable Object> @Nullable Slot<V> optionalField(String name) {
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       for (Field field : owner.getDeclaredFields()) {
         if (field.getName().equals(name)) {
@@ -58,7 +58,7 @@ public final class Members {
   }
 
   /** The method with this name and these parameters, whose results are cast to {@code R}. */
-  public <R> Action<R> method(String name, Class<?>... parameters) {
+  public <R extends @Nullable Object> Action<R> method(String name, Class<?>... parameters) {
     Action<R> action = optionalMethod(name, parameters);
     if (action == null) {
       throw new NoSuchMethodError(type.getName() + "." + name);
@@ -67,7 +67,8 @@ public final class Members {
   }
 
   /** Null in a version that lacks the method. */
-  public <R> @Nullable Action<R> optionalMethod(String name, Class<?>... parameters) {
+  public <R extends @Nullable Object> @Nullable Action<R> optionalMethod(
+      String name, Class<?>... parameters) {
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       try {
         return new Action<>(opened(owner.getDeclaredMethod(name, parameters), owner));
@@ -76,6 +77,16 @@ public final class Members {
       }
     }
     return null;
+  }
+
+  /** The one method of this name that the class declares, whatever its parameters. */
+  public <R extends @Nullable Object> Action<R> onlyMethod(String name) {
+    for (Method method : type.getDeclaredMethods()) {
+      if (method.getName().equals(name)) {
+        return new Action<>(opened(method, type));
+      }
+    }
+    throw new NoSuchMethodError(type.getName() + "." + name);
   }
 
   public Constructor<?> constructor(Class<?>... parameters) {
@@ -93,7 +104,7 @@ public final class Members {
   }
 
   /** A field. */
-  public static final class Slot<V> {
+  public static final class Slot<V extends @Nullable Object> {
     private final Field field;
 
     private Slot(Field field) {
@@ -120,7 +131,7 @@ public final class Members {
   }
 
   /** A method. */
-  public static final class Action<R> {
+  public static final class Action<R extends @Nullable Object> {
     private final Method method;
 
     private Action(Method method) {

@@ -1,0 +1,84 @@
+package dev.ratelimit.client.jdkhttp;
+
+import static dev.ratelimit.client.jdkhttp.Internals.JDK;
+
+import dev.ratelimit.client.Drain;
+import dev.ratelimit.log.LaterJdk;
+import java.io.IOException;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
+import java.util.concurrent.Future;
+
+/**
+ * Reads a response body and throws it away. The client's own way to ignore one closes the
+ * connection unless the body is tiny.
+ */
+@LaterJdk
+final class DiscardedBody implements Flow.Subscriber<List<ByteBuffer>> {
+  private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+  private final Object exchange;
+  private long bytes;
+
+  private DiscardedBody(Object exchange) {
+    this.exchange = exchange;
+  }
+
+  /**
+   * Completes when the exchange's connection is free or closed.
+   *
+   * @param drop whether the connection is of no further use
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // the callback completes the result
+  static CompletableFuture<Boolean> drain(Object exchange, boolean drop) {
+    DiscardedBody body = new DiscardedBody(exchange);
+    if (drop) {
+      body.abort();
+    } else {
+      Future<?> deadline = Drain.deadline(body::abort);
+      JDK.readBody
+          .call(exchange, BodyHandlers.fromSubscriber(body))
+          .whenComplete(
+              (nothing, failure) -> {
+                deadline.cancel(false);
+                body.done.complete(true);
+              });
+    }
+    return body.done;
+  }
+
+  private void abort() {
+    try {
+      JDK.abort.call(exchange, new IOException("response discarded"));
+    } finally {
+      done.complete(false);
+    }
+  }
+
+  @Override
+  public void onSubscribe(Flow.Subscription subscription) {
+    subscription.request(Long.MAX_VALUE);
+  }
+
+  @Override
+  public void onNext(List<ByteBuffer> buffers) {
+    for (ByteBuffer buffer : buffers) {
+      bytes += buffer.remaining();
+    }
+    if (bytes > Drain.MAX_BYTES && !done.isDone()) {
+      abort();
+    }
+  }
+
+  @Override
+  public void onError(Throwable failure) {
+    // The exchange's future fails too.
+  }
+
+  @Override
+  public void onComplete() {
+    // The exchange's future completes once the connection is back in the pool.
+  }
+}

@@ -1,0 +1,156 @@
+package dev.ratelimit.client.jdkhttp;
+
+import static dev.ratelimit.client.jdkhttp.Internals.JDK;
+
+import dev.ratelimit.client.AsyncExchange;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.LaterJdk;
+import java.net.HttpURLConnection;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request of a chain, with its repeats. The client's future for a request covers those that
+ * follow it too, so the request's own response comes separately, through {@link #answered}.
+ */
+@LaterJdk
+@SuppressWarnings("FutureReturnValueIgnored") // the callbacks complete other futures
+final class Hop extends AsyncExchange<Object> {
+  private final Invocation invocation;
+  private final Object chain;
+  private final Governed<?> governed;
+  private final @Nullable WatchedBody body;
+
+  private volatile CompletableFuture<Object> ownResponse = new CompletableFuture<>();
+
+  /** The client's future for the latest attempt. Null while there is none, or it is discarded. */
+  private volatile @Nullable CompletableFuture<?> lastResponse;
+
+  Hop(Invocation invocation, Call call, Governed<?> governed) {
+    super(call, governed.nested);
+    this.invocation = invocation;
+    this.chain = invocation.self();
+    this.governed = governed;
+    this.body = WatchedBody.install(JDK.currentRequest.get(chain), call);
+  }
+
+  /** Returns what the client's own method would. */
+  CompletableFuture<Object> run() {
+    // Before Java 21 the timer of the request before a redirect runs on.
+    JDK.stopRequestTimer.call(chain);
+    CompletableFuture<Object> result = new CompletableFuture<>();
+    start()
+        .whenComplete(
+            (own, refusal) -> {
+              CompletableFuture<?> last = lastResponse;
+              if (last == null) {
+                result.completeExceptionally(refusal);
+              } else {
+                relay(last, result);
+              }
+            });
+    return result;
+  }
+
+  private static void relay(CompletableFuture<?> from, CompletableFuture<Object> to) {
+    from.whenComplete(
+        (value, failure) -> {
+          if (failure == null) {
+            to.complete(value);
+          } else {
+            to.completeExceptionally(failure);
+          }
+        });
+  }
+
+  void answered(Object response) {
+    ownResponse.complete(response);
+  }
+
+  void failed(Throwable failure) {
+    ownResponse.completeExceptionally(failure);
+  }
+
+  @Override
+  protected CompletionStage<Object> send() throws Throwable {
+    CompletableFuture<Object> own = new CompletableFuture<>();
+    ownResponse = own;
+    if (waited()) {
+      JDK.restartConnectTimer(chain);
+    }
+    CompletableFuture<?> last = (CompletableFuture<?>) invocation.proceed();
+    lastResponse = last;
+    relay(last, own);
+    return own;
+  }
+
+  @Override
+  protected boolean abandoned() {
+    return governed.isOver() || JDK.cancelled.get(chain);
+  }
+
+  @Override
+  protected Response describe(Object response) {
+    return new Head(response);
+  }
+
+  @Override
+  protected boolean repeatable(Object response) {
+    // The client may answer these by itself, with a request that must not be sent twice.
+    int status = JDK.status.get(response);
+    boolean followedUp =
+        status / 100 == 3
+            || status == HttpURLConnection.HTTP_UNAUTHORIZED
+            || status == HttpURLConnection.HTTP_PROXY_AUTH;
+    return !followedUp && (body == null || body.isRepeatable());
+  }
+
+  @Override
+  protected CompletionStage<?> discard(Object response) {
+    CompletableFuture<?> last = Objects.requireNonNull(lastResponse);
+    lastResponse = null;
+    HttpRequest request = JDK.currentRequest.get(chain);
+    // The client first takes the response's cookies and stops its timer.
+    return last.thenCompose(
+            filtered ->
+                DiscardedBody.drain(JDK.currentExchange.call(chain), JDK.isWebSocket.get(request)))
+        .whenComplete(
+            (drained, failure) -> {
+              if (body != null) {
+                body.rewind();
+              }
+              JDK.rewind(chain);
+            });
+  }
+
+  @LaterJdk
+  private static final class Head implements Response {
+    private final Object response;
+
+    Head(Object response) {
+      this.response = response;
+    }
+
+    @Override
+    public int status() {
+      return JDK.status.get(response);
+    }
+
+    @Override
+    public void forEachHeader(BiConsumer<String, String> nameAndValue) {
+      for (Map.Entry<String, List<String>> header : JDK.headers.get(response).map().entrySet()) {
+        for (String value : header.getValue()) {
+          nameAndValue.accept(header.getKey(), value);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.ratelimit.client.urlconnection;
+
+import dev.ratelimit.client.Members;
+import dev.ratelimit.client.Members.Action;
+import dev.ratelimit.client.Members.Slot;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The private parts of the JDK's connection, which are the same in Java 8 to 25. */
+final class Internals {
+  static final Internals JDK = new Internals();
+
+  private final Members connection =
+      Members.of("sun.net.www.protocol.http.HttpURLConnection", Object.class);
+  final Slot<Boolean> connected = connection.field("connected");
+  final Slot<Boolean> useCaches = connection.field("useCaches");
+  final Slot<Boolean> redirectedToProxy = connection.field("useProxyResponseCode");
+  final Slot<Integer> chunkLength = connection.field("chunkLength");
+  final Slot<Object> socket = connection.field("http");
+  final Slot<Object> requestHeaders = connection.field("requests");
+  final Slot<Object> responseHeaders = connection.field("responses");
+  final Slot<Object> userHeaders = connection.field("userHeaders");
+  final Slot<Object> tunnelState = connection.field("tunnelState");
+  final Slot<@Nullable Object> cache = connection.field("cacheHandler");
+  final Slot<@Nullable Object> responseBody = connection.field("inputStream");
+  final Slot<@Nullable Object> streamedBody = connection.field("strOutputStream");
+  final Slot<@Nullable Exception> failure = connection.field("rememberedException");
+  final Action<Boolean> streaming = connection.method("streaming");
+  final Action<Void> writeRequest = connection.method("writeRequests");
+  final Action<Void> setCookies = connection.method("setCookieHeader");
+
+  private final Members headers = Members.of("sun.net.www.MessageHeader", Object.class);
+  final Action<@Nullable String> findHeader = headers.method("findValue", String.class);
+  final Action<@Nullable String> headerName = headers.method("getKey", int.class);
+  final Action<@Nullable String> headerValue = headers.method("getValue", int.class);
+  final Slot<Integer> headerCount = headers.field("nkeys");
+  final Action<Void> clearHeaders = headers.method("reset");
+
+  /** The JDK calls the owner of one socket an HttpClient. */
+  private final Members client = Members.of("sun.net.www.http.HttpClient", Object.class);
+
+  final Action<InputStream> input = client.method("getInputStream");
+  final Action<OutputStream> output = client.method("getOutputStream");
+  final Action<Void> keepAliveOrClose = client.method("finished");
+  final Action<Void> close = client.method("closeServer");
+  final Slot<Boolean> ignoreContinue = client.field("ignoreContinue");
+  final Action<Integer> readTimeout = client.method("getReadTimeout");
+  final Action<Void> setReadTimeout = client.method("setReadTimeout", int.class);
+  final Action<Boolean> readResponse = client.onlyMethod("parseHTTP");
+
+  private Internals() {}
+}

@@ -1,0 +1,52 @@
+package dev.ratelimit.client.urlconnection;
+
+import dev.ratelimit.client.BodyCopy;
+import dev.ratelimit.engine.Call;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a connection has got with its current request. It is kept under the connection in a weak
+ * map, so nothing in it may refer to the connection or its streams.
+ */
+final class Progress {
+  enum Step {
+    /** The request waits for its permit or has it. */
+    ADMITTED,
+    WRITING,
+    WRITTEN,
+    /** The retry loop is about to read the response to a request that it has sent again. */
+    REWRITTEN,
+    READING,
+    ANSWERED
+  }
+
+  /** For a first request that no rule matches, so that the rules are not asked twice. */
+  static final Progress UNMATCHED = new Progress(null);
+
+  private final @Nullable Call call;
+  volatile Step step = Step.ADMITTED;
+
+  /** In streaming mode. */
+  @Nullable BodyCopy body;
+
+  Progress(@Nullable Call call) {
+    this.call = call;
+  }
+
+  Call call() {
+    return Objects.requireNonNull(call);
+  }
+
+  /** Gives an outcome to a request that has none yet. */
+  void abandon() {
+    call().failed(step != Step.ADMITTED);
+    step = Step.ANSWERED;
+  }
+
+  /** Counts the JDK's own resend on a new socket, which it does once when the first one breaks. */
+  void resent() {
+    call().failed(true);
+    call().charge();
+  }
+}
