@@ -1,0 +1,67 @@
+package dev.ratelimit.jmx;
+
+import dev.ratelimit.status.QuotaStatus;
+
+/** One key's quota, which JMX turns into composite data. A number is -1 where it is unknown. */
+public final class Quota {
+  private static final long MILLISECOND = 1_000_000;
+
+  private final QuotaStatus status;
+
+  Quota(QuotaStatus status) {
+    this.status = status;
+  }
+
+  public String getRule() {
+    return status.rule();
+  }
+
+  public String getKey() {
+    return status.key();
+  }
+
+  public long getLimit() {
+    return status.limit();
+  }
+
+  public long getWindowMillis() {
+    return roundedUp(status.windowNanos(), MILLISECOND);
+  }
+
+  public String getSource() {
+    return status.source().words();
+  }
+
+  public long getRemaining() {
+    return status.remaining();
+  }
+
+  public long getResetMillis() {
+    return roundedUp(status.resetNanos(), MILLISECOND);
+  }
+
+  public long getPausedMillis() {
+    return roundedUp(status.pausedNanos(), MILLISECOND);
+  }
+
+  public long getWaiting() {
+    return status.waiting();
+  }
+
+  public long getInFlight() {
+    return status.inFlight();
+  }
+
+  public String getReason() {
+    return status.reason();
+  }
+
+  public long getDrainMillis() {
+    return roundedUp(status.drainNanos(), MILLISECOND);
+  }
+
+  /** Up, so that a wait which is not over never reads as zero. */
+  static long roundedUp(long nanos, long unitNanos) {
+    return nanos < 0 ? -1 : -Math.floorDiv(-nanos, unitNanos);
+  }
+}
