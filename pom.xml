@@ -91,6 +91,18 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>demo</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given. "mvn spotless:apply" formats the code. -->
     <profile>
       <id>lint</id>

@@ -1,0 +1,116 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.learn.Probe;
+import dev.ratelimit.learn.ServerWord;
+import dev.ratelimit.rule.Learn;
+import dev.ratelimit.rule.Request;
+import dev.ratelimit.status.Counter;
+import dev.ratelimit.status.Listener;
+import org.jspecify.annotations.Nullable;
+
+/** Ties a call to the quotas that it needs under the rules in force, before each send. */
+final class Binder {
+  private final Quotas quotas;
+  private final Outbox outbox;
+  private final Runnable rulesChanged;
+  private volatile Rulebook rulebook;
+  private long lastPlace;
+
+  Binder(Rulebook rulebook, Quotas quotas, Outbox outbox, Listener listener) {
+    this.rulebook = rulebook;
+    this.quotas = quotas;
+    this.outbox = outbox;
+    this.rulesChanged =
+        new Runnable() {
+          @Override
+          public void run() {
+            listener.rulesChanged();
+          }
+        };
+  }
+
+  /** May be read without the lock. */
+  Rulebook rulebook() {
+    return rulebook;
+  }
+
+  void replace(Rulebook reloaded) {
+    rulebook = reloaded;
+    if (lastPlace > 0) {
+      outbox.add(rulesChanged);
+    }
+  }
+
+  /** Returns false if the call no longer matches any rule. */
+  boolean bind(Ticket ticket, long now) {
+    Claims counted = ticket.place == 0 ? begin(ticket, now) : ticket.claims;
+    if (ticket.claims.rulebook != rulebook) {
+      Claims rematched = rulebook.match(ticket.request);
+      if (rematched == null) {
+        return false;
+      }
+      ticket.claims = rematched;
+    }
+    for (Claim claim : ticket.claims.all) {
+      if (counted == null || !counted.includes(claim.scope)) {
+        countCall(claim.scope);
+      }
+      claim.bind(quotas.of(claim.scope, claim.keyHash, ticket.request, now));
+    }
+    Claim home = ticket.claims.home;
+    home.scope.hasBeenHome = true;
+    Quota first = home.quota();
+    if (first.policies != null) {
+      quotas.keep(first, now);
+      home.bind(group(home, first.policies.groupOf(ticket.request), ticket.request, now));
+    }
+    if (home.quota().word == null) {
+      boolean isStranger = rulebook.sortsEndpoints && first.policies == null;
+      home.quota().word = new ServerWord(probeFor(home.scope, ticket.request, isStranger));
+    }
+    return true;
+  }
+
+  /** The quota of one group of an origin's endpoints. Group 0 knows of the others. */
+  Quota group(Claim origin, int group, Request request, long now) {
+    Quota quota = quotas.of(origin.scope, origin.keyHash + group, request, now);
+    quotas.keep(quota, now);
+    return quota;
+  }
+
+  /** Gives a new call its place, and returns the claims of its earlier hop, if it has one. */
+  private @Nullable Claims begin(Ticket ticket, long now) {
+    Ticket previous = ticket.previous;
+    ticket.previous = null;
+    ticket.openedAt = now;
+    ticket.place = ++lastPlace;
+    if (previous == null || previous.place == 0) {
+      return null;
+    }
+    if (previous.state != Ticket.State.WAITING) {
+      // Two waiters never have one place.
+      long inherited = previous.place;
+      previous.place = ticket.place;
+      ticket.place = inherited;
+    }
+    ticket.refusals = previous.refusals;
+    ticket.delayed = previous.delayed;
+    ticket.waitedNanos = previous.waitedNanos;
+    ticket.pausedNanos = previous.pausedNanos;
+    return previous.claims;
+  }
+
+  private void countCall(Scope scope) {
+    if (scope.count(Counter.CALLS) == 0) {
+      outbox.add(rulesChanged);
+    }
+    scope.add(Counter.CALLS, 1);
+  }
+
+  private static @Nullable Probe probeFor(Scope scope, Request request, boolean isStranger) {
+    if (scope.rule().learn() == Learn.OFF || scope.isQuiet(request.host())) {
+      return null;
+    }
+    return isStranger ? Probe.firstContact() : Probe.firstCall();
+  }
+}

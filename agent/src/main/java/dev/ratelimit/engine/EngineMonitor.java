@@ -1,0 +1,130 @@
+package dev.ratelimit.engine;
+
+import static java.util.Comparator.comparingLong;
+
+import dev.ratelimit.status.Counter;
+import dev.ratelimit.status.Monitor;
+import dev.ratelimit.status.QuotaStatus;
+import dev.ratelimit.status.RuleMonitor;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Shows the engine to the operator. */
+final class EngineMonitor implements Monitor {
+  private final Dispatcher dispatcher;
+  private final Unmatched unmatched;
+
+  EngineMonitor(Dispatcher dispatcher, Unmatched unmatched) {
+    this.dispatcher = dispatcher;
+    this.unmatched = unmatched;
+  }
+
+  @Override
+  public List<RuleMonitor> rules() {
+    return dispatcher.read(
+        now -> {
+          List<RuleMonitor> shown = new ArrayList<>();
+          for (Scope scope : dispatcher.rulebook().scopes()) {
+            if (scope.parent == null || scope.count(Counter.CALLS) > 0) {
+              scope.monitor = scope.monitor == null ? new View(scope) : scope.monitor;
+              shown.add(scope.monitor);
+            }
+          }
+          return shown;
+        });
+  }
+
+  @Override
+  public Map<String, Long> unmatchedByHost() {
+    return unmatched.snapshot();
+  }
+
+  private final class View implements RuleMonitor {
+    private final Scope scope;
+    private final String name;
+
+    View(Scope scope) {
+      this.scope = scope;
+      this.name = scope.rule().name();
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public long count(Counter counter) {
+      return dispatcher.read(now -> scope.count(counter));
+    }
+
+    @Override
+    public long keys() {
+      return dispatcher.read(
+          now -> family().stream().filter(Scope::hasTerms).mapToLong(each -> each.keys).sum());
+    }
+
+    @Override
+    public List<QuotaStatus> busiest() {
+      return dispatcher.read(
+          now -> {
+            List<QuotaStatus> shown = new ArrayList<>();
+            for (Quota quota : busiestQuotas()) {
+              quota.refresh(now, dispatcher.clock());
+              shown.add(new QuotaSnapshot(quota, now));
+            }
+            return shown;
+          });
+    }
+
+    @Override
+    public void pause() {
+      dispatcher.setPausedByHand(scope, true);
+    }
+
+    @Override
+    public void resume() {
+      dispatcher.setPausedByHand(scope, false);
+    }
+
+    @Override
+    public boolean pausedByHand() {
+      return dispatcher.read(now -> scope.pausedByHand);
+    }
+
+    private List<Quota> busiestQuotas() {
+      Set<Quota> candidates = new LinkedHashSet<>();
+      for (Lane lane : dispatcher.lanes()) {
+        for (Quota quota : lane.needs.quotas) {
+          if (quota.scope == scope || quota.scope.parent == scope) {
+            candidates.add(quota);
+          }
+        }
+      }
+      for (Scope each : family()) {
+        candidates.addAll(each.busiest.quotas());
+      }
+      candidates.removeIf(quota -> !quota.scope.hasTerms());
+      List<Quota> sorted = new ArrayList<>(candidates);
+      Comparator<Quota> byWaiting =
+          comparingLong(quota -> quota.line == null ? 0 : quota.line.waiting);
+      sorted.sort(byWaiting.thenComparingLong(quota -> quota.calls).reversed());
+      return sorted.subList(0, Math.min(sorted.size(), BusiestKeys.SIZE));
+    }
+
+    /** The scope and, for a rule, its routes. */
+    private List<Scope> family() {
+      if (scope.parent != null) {
+        return Collections.singletonList(scope);
+      }
+      List<Scope> family = dispatcher.rulebook().scopes();
+      family.removeIf(each -> each.ofRule() != scope);
+      return family;
+    }
+  }
+}

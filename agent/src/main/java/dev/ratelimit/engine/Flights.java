@@ -1,0 +1,131 @@
+package dev.ratelimit.engine;
+
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+
+import dev.ratelimit.status.Counter;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that hold permits: takes them, all at once, and gives them back exactly once. */
+final class Flights {
+  /** A server may still count a call for a while after its connection has failed. */
+  static final long FAILURE_NANOS = 5 * SECOND;
+
+  static final long STALL_NANOS = 60 * SECOND;
+
+  private final Quotas quotas;
+  private @Nullable Ticket latest;
+
+  Flights(Quotas quotas) {
+    this.quotas = quotas;
+  }
+
+  boolean isEmpty() {
+    return latest == null;
+  }
+
+  void take(Ticket ticket, long now) {
+    for (Claim claim : ticket.claims.all) {
+      claim.quota().take(now, claim.cost);
+      claim.scope.add(Counter.SENT, 1);
+      claim.scope.add(Counter.IN_FLIGHT, 1);
+      quotas.keep(claim.quota(), now);
+    }
+    ticket.state = Ticket.State.IN_FLIGHT;
+    ticket.sentAt = now;
+    ticket.lastActiveAt = now;
+    ticket.earlierInFlight = latest;
+    if (latest != null) {
+      latest.laterInFlight = ticket;
+    }
+    latest = ticket;
+  }
+
+  /** Ends a flight with a response, which the caller has yet to pass to the home quota. */
+  void answered(Ticket ticket, long now) {
+    land(ticket, now, now, ticket.claims.home);
+  }
+
+  void failed(Ticket ticket, long now) {
+    land(ticket, now, now + FAILURE_NANOS, null);
+  }
+
+  void refund(Ticket ticket, long now) {
+    if (!unlink(ticket)) {
+      return;
+    }
+    for (Claim claim : ticket.claims.all) {
+      Quota quota = claim.quota();
+      quota.refund(now, ticket.sentAt, claim.cost);
+      if (quota.word != null) {
+        quota.word.ended(now, ticket.sentAt, 0);
+      }
+      claim.scope.add(Counter.SENT, -1);
+      changed(quota, now);
+    }
+  }
+
+  /** Ends the flights that have been silent for too long, and keeps the others' keys alive. */
+  void review(long now) {
+    Ticket ticket = latest;
+    while (ticket != null) {
+      Ticket earlier = ticket.earlierInFlight;
+      if (ticket.progressed) {
+        ticket.progressed = false;
+        ticket.lastActiveAt = now;
+      }
+      if (now - ticket.lastActiveAt >= STALL_NANOS) {
+        land(ticket, now, now, null);
+        ticket.state = Ticket.State.STALLED;
+      }
+      for (Claim claim : ticket.claims.all) {
+        quotas.keep(claim.quota(), now);
+      }
+      ticket = earlier;
+    }
+  }
+
+  /** Follows up on a change to a quota's state. */
+  void changed(Quota quota, long now) {
+    quotas.keep(quota, now);
+    if (quota.line != null) {
+      quota.line.stir();
+    }
+  }
+
+  private void land(Ticket ticket, long now, long countedBy, @Nullable Claim taught) {
+    if (!unlink(ticket)) {
+      return;
+    }
+    for (Claim claim : ticket.claims.all) {
+      Quota quota = claim.quota();
+      quota.settle(now, ticket.sentAt, countedBy, claim.cost);
+      if (claim != taught) {
+        if (quota.word != null) {
+          quota.word.ended(now, ticket.sentAt, claim.cost);
+        }
+        changed(quota, now);
+      }
+    }
+  }
+
+  /** Leaves the ticket idle, and tells whether it still held permits. */
+  private boolean unlink(Ticket ticket) {
+    boolean inFlight = ticket.state == Ticket.State.IN_FLIGHT;
+    ticket.state = Ticket.State.IDLE;
+    if (!inFlight) {
+      return false;
+    }
+    if (ticket.earlierInFlight != null) {
+      ticket.earlierInFlight.laterInFlight = ticket.laterInFlight;
+    }
+    if (ticket.laterInFlight != null) {
+      ticket.laterInFlight.earlierInFlight = ticket.earlierInFlight;
+    } else {
+      latest = ticket.earlierInFlight;
+    }
+    ticket.earlierInFlight = null;
+    ticket.laterInFlight = null;
+    ticket.claims.add(Counter.IN_FLIGHT, -1);
+    return true;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.ratelimit.engine;
+
+import static dev.ratelimit.rule.Durations.FOREVER;
+
+import dev.ratelimit.limit.Reason;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The waiters that need exactly the same. Only the first can be next, so the scheduler moves lanes
+ * and never looks at the rest. Lanes sort by who leaves first.
+ */
+final class Lane implements Comparable<Lane> {
+  final Needs needs;
+  private final TreeMap<Long, Ticket.Wait> waits = new TreeMap<>();
+
+  /** The place by which the lane is sorted. It changes only while the lane is in no sorted set. */
+  private long firstPlace;
+
+  /** The quota that holds it longest. */
+  @Nullable Line parkedOn;
+
+  /** When that quota was last expected to let it go. */
+  long dueAt = FOREVER;
+
+  Reason reason = Reason.EARLIER_CALLS;
+
+  Lane(Needs needs) {
+    this.needs = needs;
+  }
+
+  Claim[] claims() {
+    return needs.claims.all;
+  }
+
+  int costOn(Quota quota) {
+    for (int i = 0; i < needs.quotas.length; i++) {
+      if (needs.quotas[i] == quota) {
+        return claims()[i].cost;
+      }
+    }
+    return 0;
+  }
+
+  int size() {
+    return waits.size();
+  }
+
+  Iterable<Ticket.Wait> waits() {
+    return waits.values();
+  }
+
+  Ticket.Wait first() {
+    return waits.firstEntry().getValue();
+  }
+
+  /** Whether adding or removing a waiter with this place changes who is first. */
+  boolean isLedBy(long place) {
+    return waits.isEmpty() || place <= firstPlace;
+  }
+
+  void add(Ticket.Wait wait) {
+    waits.put(wait.ticket.place, wait);
+    firstPlace = waits.firstKey();
+  }
+
+  void remove(Ticket.Wait wait) {
+    waits.remove(wait.ticket.place);
+    firstPlace = waits.isEmpty() ? firstPlace : waits.firstKey();
+  }
+
+  /** Whether its first waiter leaves before this call. */
+  boolean precedes(Ticket ticket) {
+    return compare(ticket.claims.priority, ticket.place) < 0;
+  }
+
+  /** A clock that runs while the server's word alone holds one of its quotas. */
+  long pausedNanos(long now) {
+    long nanos = 0;
+    for (Quota quota : needs.quotas) {
+      nanos += quota.line == null ? 0 : quota.line.pausedNanos(now);
+    }
+    return nanos;
+  }
+
+  @Override
+  public int compareTo(Lane other) {
+    return compare(other.needs.claims.priority, other.firstPlace);
+  }
+
+  private int compare(int priority, long place) {
+    int own = needs.claims.priority;
+    return own != priority ? Integer.compare(priority, own) : Long.compare(firstPlace, place);
+  }
+
+  /** What makes a lane: the same quotas, at the same costs and priority. */
+  static final class Needs {
+    final Quota[] quotas;
+    private final Claims claims;
+
+    Needs(Claims claims) {
+      this.claims = claims;
+      this.quotas = new Quota[claims.all.length];
+      for (int i = 0; i < quotas.length; i++) {
+        quotas[i] = claims.all[i].quota();
+      }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      if (!(other instanceof Needs)) {
+        return false;
+      }
+      Needs that = (Needs) other;
+      boolean same = claims.priority == that.claims.priority && quotas.length == that.quotas.length;
+      for (int i = 0; same && i < quotas.length; i++) {
+        same = quotas[i] == that.quotas[i] && claims.all[i].cost == that.claims.all[i].cost;
+      }
+      return same;
+    }
+
+    @Override
+    public int hashCode() {
+      long hash = claims.priority;
+      for (Quota quota : quotas) {
+        hash = 31 * hash + quota.key;
+      }
+      return Long.hashCode(hash);
+    }
+  }
+}

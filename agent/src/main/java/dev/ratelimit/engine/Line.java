@@ -1,0 +1,61 @@
+package dev.ratelimit.engine;
+
+import java.util.Queue;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Those who wait for one quota. Its alarm is for when the first of them may fit. */
+final class Line extends Alarms.Alarm {
+  final Quota quota;
+
+  /** Every lane that needs the quota, whichever quota holds it. */
+  final TreeSet<Lane> lanes = new TreeSet<>();
+
+  /** The lanes that this quota holds. */
+  final TreeSet<Lane> parked = new TreeSet<>();
+
+  private final Queue<Line> toExamine;
+  private boolean queued;
+
+  long waiting;
+  long costWaiting;
+
+  private long pausedNanos;
+  private long pausedSince = -1;
+
+  Line(Quota quota, Queue<Line> toExamine) {
+    this.quota = quota;
+    this.toExamine = toExamine;
+  }
+
+  @Nullable Lane firstParked() {
+    return parked.isEmpty() ? null : parked.first();
+  }
+
+  /** Has the scheduler look at it before the lock is released. */
+  void stir() {
+    if (!queued) {
+      queued = true;
+      toExamine.add(this);
+    }
+  }
+
+  void examined() {
+    queued = false;
+  }
+
+  @Override
+  void ring(long now) {
+    stir();
+  }
+
+  /** A clock that runs while the server's word alone holds the first waiter. */
+  long pausedNanos(long now) {
+    return pausedNanos + (pausedSince < 0 ? 0 : now - pausedSince);
+  }
+
+  void setPaused(long now, boolean paused) {
+    pausedNanos = pausedNanos(now);
+    pausedSince = paused ? now : -1;
+  }
+}

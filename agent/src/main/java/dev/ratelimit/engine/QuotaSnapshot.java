@@ -1,0 +1,177 @@
+package dev.ratelimit.engine;
+
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.FOREVER;
+
+import dev.ratelimit.learn.Allowance;
+import dev.ratelimit.learn.ServerWord;
+import dev.ratelimit.limit.Arithmetic;
+import dev.ratelimit.limit.Meter;
+import dev.ratelimit.limit.Reason;
+import dev.ratelimit.rule.Limit;
+import dev.ratelimit.status.QuotaStatus;
+import dev.ratelimit.status.Source;
+
+/** A copy of what an operator wants to know of one quota, taken under the engine's lock. */
+final class QuotaSnapshot implements QuotaStatus {
+  private final String rule;
+  private final String key;
+  private final long pausedNanos;
+  private final long waiting;
+  private final long inFlight;
+  private final String reason;
+  private long limit = -1;
+  private long windowNanos = -1;
+  private long remaining = -1;
+  private long resetNanos = -1;
+  private long drainNanos;
+  private Source source = Source.NONE;
+
+  QuotaSnapshot(Quota quota, long now) {
+    rule = quota.rule().name();
+    key = quota.label != null ? quota.label : digest(quota);
+    inFlight = quota.inFlight;
+    waiting = quota.line == null ? 0 : quota.line.waiting;
+    pausedNanos = quota.word == null ? 0 : quota.word.pausedNanos(now);
+    long costWaiting = quota.line == null ? 0 : quota.line.costWaiting;
+    readMeters(quota, costWaiting, now);
+    if (quota.word != null) {
+      readWord(quota, quota.word, costWaiting, now);
+    }
+    reason = quota.line == null ? "" : reasonOf(quota.line, now);
+    if (quota.line != null && quota.line.lanes.first().dueAt < FOREVER) {
+      drainNanos = Math.max(drainNanos, quota.line.lanes.first().dueAt - now);
+    }
+    if (quota.scope.pausedByHand
+        || (quota.scope.parent != null && quota.scope.parent.pausedByHand)) {
+      source = Source.PAUSED_BY_HAND;
+      drainNanos = waiting > 0 ? -1 : 0;
+    } else if (pausedNanos > 0) {
+      source = Source.PAUSED_BY_SERVER;
+    }
+  }
+
+  /** Half of the hash: it tells keys apart, and cannot give back a credential. */
+  private static String digest(Quota quota) {
+    return Long.toHexString((quota.key ^ quota.scope.salt) >>> 32 | 1L << 32).substring(1);
+  }
+
+  private void readMeters(Quota quota, long costWaiting, long now) {
+    Meter[] meters = quota.meters();
+    for (int i = 0; i < meters.length; i++) {
+      Limit inForce = meters[i].limit();
+      long left = meters[i].remaining(now, quota.costInFlight);
+      Source from = quota.follows(i) ? Source.LEARNED : Source.WRITTEN;
+      consider(from, inForce.requests(), inForce.perNanos(), left, meters[i].resetNanos(now));
+      if (costWaiting > 0) {
+        drainNanos =
+            Math.max(drainNanos, meters[i].drainNanos(now, costWaiting, quota.costInFlight));
+      }
+    }
+  }
+
+  private void readWord(Quota quota, ServerWord word, long costWaiting, long now) {
+    for (Allowance allowance : word.allowances()) {
+      long left = allowance.remaining(now, quota.costInFlight, quota.share());
+      long reset = allowance.resetNanos(now);
+      consider(Source.LEARNED, allowance.limit(), allowance.lengthNanos(), left, reset);
+      drainNanos = Math.max(drainNanos, allowance.drainNanos(now, costWaiting - left));
+    }
+    long spacingNanos = word.spacingNanos(now);
+    if (spacingNanos > 0) {
+      long per = spacingNanos > SECOND / 10 ? Math.max(60 * SECOND, spacingNanos) : SECOND;
+      consider(Source.LEARNED, per / spacingNanos, per, 0, spacingNanos);
+      drainNanos = Math.max(drainNanos, pausedNanos + Arithmetic.times(costWaiting, spacingNanos));
+    }
+  }
+
+  private void consider(Source from, long requests, long perNanos, long left, long reset) {
+    if (remaining < 0 || left < remaining || (left == 0 && reset > resetNanos + SECOND)) {
+      source = from;
+      limit = requests;
+      windowNanos = perNanos;
+      remaining = left;
+      resetNanos = reset;
+    }
+  }
+
+  private static String reasonOf(Line line, long now) {
+    Lane lane = line.parked.isEmpty() ? line.lanes.first() : line.parked.first();
+    Line holder = lane.parkedOn == null ? line : lane.parkedOn;
+    Reason why = holder.parked.first().reason;
+    String words = why.words();
+    if (why == Reason.LIMIT) {
+      words = "the limit of " + tightest(holder.quota, now) + " is used up";
+    }
+    return holder == line ? words : words + " (rule \"" + holder.quota.rule().name() + "\")";
+  }
+
+  private static Limit tightest(Quota quota, long now) {
+    Meter tightest = quota.meters()[0];
+    for (Meter meter : quota.meters()) {
+      long waitNanos = meter.waitNanos(now, 1, 0, quota.costInFlight);
+      tightest = waitNanos > tightest.waitNanos(now, 1, 0, quota.costInFlight) ? meter : tightest;
+    }
+    return tightest.limit();
+  }
+
+  @Override
+  public String rule() {
+    return rule;
+  }
+
+  @Override
+  public String key() {
+    return key;
+  }
+
+  @Override
+  public long limit() {
+    return limit;
+  }
+
+  @Override
+  public long windowNanos() {
+    return windowNanos;
+  }
+
+  @Override
+  public Source source() {
+    return source;
+  }
+
+  @Override
+  public long remaining() {
+    return remaining;
+  }
+
+  @Override
+  public long resetNanos() {
+    return resetNanos;
+  }
+
+  @Override
+  public long pausedNanos() {
+    return pausedNanos;
+  }
+
+  @Override
+  public long waiting() {
+    return waiting;
+  }
+
+  @Override
+  public long inFlight() {
+    return inFlight;
+  }
+
+  @Override
+  public String reason() {
+    return reason;
+  }
+
+  @Override
+  public long drainNanos() {
+    return drainNanos;
+  }
+}

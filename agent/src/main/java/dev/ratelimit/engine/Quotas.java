@@ -1,0 +1,69 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.limit.Clock;
+import dev.ratelimit.rule.Request;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the quota of each key, and makes it on first use. */
+final class Quotas {
+  static final int MOST_KEYS = 1_000_000;
+
+  private final Clock clock;
+  private final int mostKeys;
+
+  /** Made on need: Caffeine takes time to load, and starts the application's logging. */
+  private @Nullable KeyCache cache;
+
+  Quotas(Clock clock, int mostKeys) {
+    this.clock = clock;
+    this.mostKeys = mostKeys;
+  }
+
+  /** The quota, under its scope's current terms. */
+  Quota of(Scope scope, long keyHash, Request request, long now) {
+    Quota quota =
+        scope.rule().key().isEmpty() ? common(scope, now) : keyed(scope, keyHash, request, now);
+    quota.refresh(now, clock);
+    return quota;
+  }
+
+  /** Keeps a quota for as long as its present state matters, and a while more. */
+  void keep(Quota quota, long now) {
+    if (cache != null && quota != quota.scope.common) {
+      cache.keep(quota, now);
+    }
+  }
+
+  /** Drops the keys that no longer matter, and tells whether any are left. */
+  boolean expire(long now) {
+    return cache != null && cache.expire(now) > 0;
+  }
+
+  private Quota keyed(Scope scope, long keyHash, Request request, long now) {
+    cache = cache == null ? new KeyCache() : cache;
+    long key = keyHash ^ scope.salt;
+    Quota quota = cache.get(key, now);
+    if (quota != null) {
+      return quota.scope == scope ? quota : common(scope, now);
+    }
+    if (cache.size() >= mostKeys) {
+      return common(scope, now);
+    }
+    quota = new Quota(scope, key, scope.rule().key().label(request), now, clock);
+    if (scope.common != null) {
+      scope.common.refresh(now, clock);
+      quota.inherit(scope.common, now);
+    }
+    cache.keep(quota, now);
+    return quota;
+  }
+
+  private Quota common(Scope scope, long now) {
+    if (scope.common == null) {
+      String label = scope.rule().key().isEmpty() ? "" : "(further keys)";
+      scope.common = new Quota(scope, scope.salt, label, now, clock);
+      scope.keys++;
+    }
+    return scope.common;
+  }
+}

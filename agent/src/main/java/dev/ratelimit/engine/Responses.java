@@ -1,0 +1,132 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.headers.Reading;
+import dev.ratelimit.learn.Policies;
+import dev.ratelimit.learn.Reply;
+import dev.ratelimit.learn.ServerWord;
+import dev.ratelimit.limit.Clock;
+import dev.ratelimit.retry.Resending;
+import dev.ratelimit.retry.Signatures;
+import dev.ratelimit.rule.Learn;
+import dev.ratelimit.rule.Rule;
+import dev.ratelimit.status.Counter;
+import dev.ratelimit.status.Listener;
+import java.util.Random;
+
+/** Lets each response teach its home quota, and decides whether its request goes again. */
+final class Responses {
+  enum Verdict {
+    DELIVER,
+    DELIVER_THROTTLED,
+    RESEND
+  }
+
+  private final Obstacle obstacle = new Obstacle();
+  private final Flights flights;
+  private final Binder binder;
+  private final Scheduler scheduler;
+  private final Outbox outbox;
+  private final Listener listener;
+  private final Clock clock;
+  private final Random random;
+
+  Responses(
+      Flights flights,
+      Binder binder,
+      Scheduler scheduler,
+      Outbox outbox,
+      Listener listener,
+      Clock clock,
+      Random random) {
+    this.flights = flights;
+    this.binder = binder;
+    this.scheduler = scheduler;
+    this.outbox = outbox;
+    this.listener = listener;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  Verdict answered(Ticket ticket, Reading reading, boolean repeatable, long now) {
+    Claim home = ticket.claims.home;
+    Rule rule = home.scope.rule();
+    boolean throttled = Resending.isThrottling(reading, rule.retry());
+    Reply reply = new Reply(reading, throttled, ticket.sentAt, now, home.cost);
+    flights.answered(ticket, now);
+    for (Claim claim : ticket.claims.all) {
+      claim.scope.notices.noteResponse(claim.quota(), now - ticket.sentAt, now, outbox);
+    }
+    if (ticket.claims.rulebook.sortsEndpoints && reply.isTrusted()) {
+      regroup(ticket, reading, now);
+    }
+    long pauseNanos = teach(home.quota(), reply, now);
+    if (reply.isSilentSuccess()) {
+      home.scope.noteQuiet(ticket.request.host());
+    }
+    ticket.resending = throttled && repeatable && mayResend(ticket, reading, pauseNanos, now);
+    if (!throttled) {
+      return Verdict.DELIVER;
+    }
+    ticket.claims.add(Counter.THROTTLED, 1);
+    int attempt = ++ticket.refusals;
+    if (!ticket.resending) {
+      return Verdict.DELIVER_THROTTLED;
+    }
+    ticket.retriedForRemaining |= reading.throttledOnlyByRemaining();
+    ticket.claims.add(Counter.RETRIES, 1);
+    outbox.add(() -> listener.retried(rule.name(), reading.status(), attempt));
+    return Verdict.RESEND;
+  }
+
+  private long teach(Quota quota, Reply reply, long now) {
+    quota.refresh(now, clock);
+    ServerWord word = quota.word == null ? new ServerWord(null) : quota.word;
+    quota.word = word;
+    long pauseNanos = word.hear(reply, quota.rule(), random);
+    if (quota.rule().learn() != Learn.OFF && reply.isTrusted()) {
+      quota.follow(word, reply, now, clock);
+    }
+    flights.changed(quota, now);
+    return pauseNanos;
+  }
+
+  /** Makes the quota of the policy that the response states the call's home. */
+  private void regroup(Ticket ticket, Reading reading, long now) {
+    String policy = reading.policy();
+    if (policy == null) {
+      return;
+    }
+    Claim home = ticket.claims.home;
+    Quota charged = home.quota();
+    Quota first = binder.group(home, 0, ticket.request, now);
+    Policies policies = first.policies == null ? new Policies() : first.policies;
+    first.policies = policies;
+    int changes = policies.changes();
+    home.bind(binder.group(home, policies.hear(ticket.request, policy), ticket.request, now));
+    if (home.quota() != charged && charged.word != null) {
+      charged.word.ended(now, ticket.sentAt, 0);
+      flights.changed(charged, now);
+    }
+    if (policies.changes() != changes && charged.line != null) {
+      scheduler.requeue(charged.line.lanes, now);
+    }
+  }
+
+  private boolean mayResend(Ticket ticket, Reading reading, long pauseNanos, long now) {
+    Rule rule = ticket.claims.home.scope.rule();
+    if (ticket.lastSend
+        || ticket.cancelled
+        || ticket.claims.rulebook.observes
+        || (ticket.retriedForRemaining && reading.throttledOnlyByRemaining())
+        || !Resending.isAllowed(ticket.request, reading, rule.retry(), ticket.refusals + 1)) {
+      return false;
+    }
+    obstacle.find(ticket, true, now);
+    long waitNanos = Math.max(pauseNanos, obstacle.atLeastNanos(0));
+    long lifetimeNanos = Signatures.lifetimeNanos(ticket.request);
+    ticket.signedUntil = ticket.openedAt + lifetimeNanos;
+    return pauseNanos <= ticket.pauseLeftNanos()
+        && waitNanos <= ticket.waitLeftNanos()
+        && now + waitNanos < ticket.signedUntil;
+  }
+}

@@ -1,0 +1,232 @@
+package dev.ratelimit.engine;
+
+import static dev.ratelimit.rule.Durations.FOREVER;
+
+import dev.ratelimit.limit.Reason;
+import dev.ratelimit.rule.Durations;
+import dev.ratelimit.status.Counter;
+import dev.ratelimit.status.Listener;
+import java.io.IOException;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when each waiting call leaves, or gives up.
+ *
+ * <p>Waiters with the same needs share a {@link Lane}, and a lane is parked on the one quota that
+ * holds it. Whatever changes a quota stirs its {@link Line}. The scheduler then tries the first
+ * lane parked there: it leaves, moves to another quota, or stays and sets the alarm. The cost of a
+ * grant therefore does not grow with the number of waiters.
+ */
+final class Scheduler {
+  private final Obstacle obstacle = new Obstacle();
+  private final Alarms alarms;
+  private final Lanes lanes;
+  private final Flights flights;
+  private final Binder binder;
+  private final Outbox outbox;
+  private final Listener listener;
+
+  Scheduler(
+      Alarms alarms,
+      Lanes lanes,
+      Flights flights,
+      Binder binder,
+      Outbox outbox,
+      Listener listener) {
+    this.alarms = alarms;
+    this.lanes = lanes;
+    this.flights = flights;
+    this.binder = binder;
+    this.outbox = outbox;
+    this.listener = listener;
+  }
+
+  /** Takes the permits if nothing holds the call. In observe mode nothing does, but it counts. */
+  boolean tryTake(Ticket ticket, long now) {
+    boolean held = obstacle.find(ticket, ticket.pauseLeftNanos() > 0, now) != null;
+    if (held && !ticket.claims.rulebook.observes) {
+      return false;
+    }
+    if (held) {
+      long waitNanos = obstacle.atLeastNanos(ticket.pauseLeftNanos());
+      if (waitNanos > ticket.waitLeftNanos()) {
+        ticket.claims.add(Counter.REJECTED, 1);
+      } else {
+        countWait(ticket, waitNanos);
+      }
+    }
+    flights.take(ticket, now);
+    return true;
+  }
+
+  /** Makes a call wait. */
+  void enqueue(Ticket.Wait wait, long now) {
+    Ticket ticket = wait.ticket;
+    ticket.state = Ticket.State.WAITING;
+    ticket.wait = wait;
+    Quota holder = obstacle.find(ticket, ticket.pauseLeftNanos() > 0, now);
+    if (holder != null && isHopeless(wait, ticket.pauseLeftNanos(), now)) {
+      reject(wait, holder, now);
+      return;
+    }
+    lanes.add(wait, now);
+    setDeadline(wait);
+  }
+
+  /** Ends a wait with a permit, if {@code refusal} is null and the call has been given one. */
+  void end(Ticket.Wait wait, @Nullable Exception refusal, long now) {
+    Ticket ticket = wait.ticket;
+    lanes.remove(wait, now);
+    alarms.clear(wait.deadline);
+    ticket.wait = null;
+    if (ticket.state == Ticket.State.WAITING) {
+      ticket.state = Ticket.State.IDLE;
+    }
+    outbox.add(() -> wait.waiter.wake(refusal));
+    long waitNanos = now - wait.beganAt;
+    if (waitNanos > 0) {
+      countWait(ticket, waitNanos);
+      String rule = ticket.claims.home.scope.rule().name();
+      outbox.add(() -> listener.waited(rule, waitNanos, wait.reason.words()));
+    }
+  }
+
+  /** Matches these lanes' waiters again, in order, after the rules or the groups have changed. */
+  void requeue(Collection<Lane> some, long now) {
+    for (Ticket.Wait wait : Lanes.waitsIn(some)) {
+      lanes.remove(wait, now);
+      if (!binder.bind(wait.ticket, now)) {
+        end(wait, null, now);
+      } else if (wait.ticket.claims.rulebook.observes) {
+        grant(wait, now);
+      } else {
+        enqueue(wait, now);
+      }
+    }
+  }
+
+  /** Lets every waiter go without a permit, since a bug may have left it with no alarm. */
+  void releaseAll(long now) {
+    for (Ticket.Wait wait : Lanes.waitsIn(lanes.all())) {
+      end(wait, null, now);
+    }
+  }
+
+  /** Does all that is due. */
+  void run(long now) {
+    do {
+      for (Line line = lanes.nextToExamine(); line != null; line = lanes.nextToExamine()) {
+        examine(line, now);
+      }
+    } while (alarms.ringOne(now));
+  }
+
+  private void examine(Line line, long now) {
+    line.setPaused(now, false);
+    alarms.clear(line);
+    for (Lane lane = line.firstParked(); lane != null; lane = line.firstParked()) {
+      Ticket.Wait wait = lane.first();
+      long pauseLeft = wait.ticket.pauseLeftNanos() - (lane.pausedNanos(now) - wait.pausedAtJoin);
+      Quota holder = obstacle.find(wait.ticket, pauseLeft > 0, now);
+      if (holder == null) {
+        wait.ticket.lastSend |= pauseLeft <= 0;
+        grant(wait, now);
+      } else if (isHopeless(wait, pauseLeft, now)) {
+        reject(wait, holder, now);
+      } else if (holder != line.quota) {
+        lanes.park(lane, holder);
+      } else {
+        hold(line, lane, pauseLeft, now);
+        return;
+      }
+    }
+  }
+
+  private void hold(Line line, Lane lane, long pauseLeftNanos, long now) {
+    long recheckNanos = obstacle.recheckNanos();
+    if (obstacle.isByServerAlone()) {
+      line.setPaused(now, true);
+      recheckNanos = Math.min(recheckNanos, pauseLeftNanos);
+    }
+    alarms.set(line, now + recheckNanos);
+    lane.reason = obstacle.reason();
+    long dueAt = Math.min(FOREVER, now + obstacle.dueNanos());
+    if (lane.dueAt != dueAt) {
+      // Its other quotas may keep permits back for it, or no longer need to.
+      lane.dueAt = dueAt;
+      lanes.stir(lane);
+    }
+  }
+
+  private void grant(Ticket.Wait wait, long now) {
+    flights.take(wait.ticket, now);
+    end(wait, null, now);
+  }
+
+  /** A call that is owed a response is never failed ahead of its time. */
+  private boolean isHopeless(Ticket.Wait wait, long pauseLeftNanos, long now) {
+    return !wait.ticket.resending
+        && wait.failsAt() < FOREVER
+        && now + obstacle.atLeastNanos(pauseLeftNanos) > wait.failsAt();
+  }
+
+  private void reject(Ticket.Wait wait, Quota holder, long now) {
+    long leftNanos = obstacle.atLeastNanos(FOREVER);
+    String message =
+        "ratelimit: rule \""
+            + holder.rule().name()
+            + "\" would hold this call for longer than its maxWait of "
+            + Durations.format(wait.ticket.claims.maxWaitNanos)
+            + ": "
+            + obstacle.reason().words()
+            + (leftNanos > 0 ? ", for another " + Notices.about(leftNanos) : "");
+    wait.ticket.claims.add(Counter.REJECTED, 1);
+    end(wait, new IOException(message), now);
+  }
+
+  private void setDeadline(Ticket.Wait wait) {
+    long at = Math.min(wait.failsAt(), wait.ticket.signedUntil);
+    if (wait.deadline == null && at < FOREVER) {
+      wait.deadline =
+          new Alarms.Alarm() {
+            @Override
+            void ring(long now) {
+              expire(wait, now);
+            }
+          };
+    }
+    if (wait.deadline != null) {
+      alarms.set(wait.deadline, at);
+    }
+  }
+
+  /**
+   * A call whose throttling response was discarded goes once more, to fetch the response that it is
+   * owed, unless that would break a written limit. Nor does a call fail for a mere first probe.
+   */
+  private void expire(Ticket.Wait wait, long now) {
+    Ticket ticket = wait.ticket;
+    Quota holder = obstacle.find(ticket, true, now);
+    boolean isAdvice = ticket.resending || obstacle.reason() == Reason.FIRST_CALL;
+    ticket.lastSend |= ticket.resending;
+    if (holder == null || (isAdvice && !obstacle.isWritten())) {
+      grant(wait, now);
+    } else if (now >= wait.failsAt()) {
+      reject(wait, holder, now);
+    } else {
+      ticket.signedUntil = FOREVER;
+      setDeadline(wait);
+    }
+  }
+
+  private static void countWait(Ticket ticket, long waitNanos) {
+    ticket.waitedNanos += waitNanos;
+    for (Claim claim : ticket.claims.all) {
+      claim.scope.add(Counter.DELAYED, ticket.delayed ? 0 : 1);
+      claim.scope.add(Counter.WAIT_NANOS_TOTAL, waitNanos);
+      claim.scope.raise(Counter.WAIT_NANOS_MAX, ticket.waitedNanos);
+    }
+    ticket.delayed = true;
+  }
+}

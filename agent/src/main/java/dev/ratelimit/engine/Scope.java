@@ -1,0 +1,108 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.limit.Limits;
+import dev.ratelimit.rule.Limit;
+import dev.ratelimit.rule.Rule;
+import dev.ratelimit.status.Counter;
+import dev.ratelimit.status.RuleMonitor;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A rule or route as it runs: its terms, counts and quotas. It outlives reloads that keep it. */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box each count on every call.
+final class Scope {
+  private static final int MOST_QUIET_HOSTS = 10_000;
+
+  /** Tells its keys from other scopes' in the one cache. */
+  final long salt;
+
+  /** Null for a rule. */
+  @Nullable Scope parent;
+
+  final BusiestKeys busiest = new BusiestKeys();
+  final Notices notices = new Notices();
+  private final long[] counts = new long[Counter.values().length];
+  private final Set<String> quietHosts = new HashSet<>(0);
+  private Terms terms;
+
+  /** The quota of a rule with no key, and of the keys for which there is no more room. */
+  @Nullable Quota common;
+
+  @Nullable RuleMonitor monitor;
+  long keys;
+  boolean hasBeenHome;
+  boolean pausedByHand;
+
+  Scope(Rule rule, long salt) {
+    this.terms = new Terms(rule, rule.share());
+    this.salt = salt;
+  }
+
+  Rule rule() {
+    return terms.rule;
+  }
+
+  /** Itself, or for a route its rule's scope. */
+  Scope ofRule() {
+    return parent == null ? this : parent;
+  }
+
+  /** False for a rule that has done nothing but lead to its routes. */
+  boolean hasTerms() {
+    return hasBeenHome || terms.limits.length > 0 || rule().maxConcurrent() < Integer.MAX_VALUE;
+  }
+
+  Terms terms() {
+    return terms;
+  }
+
+  /** Each quota takes the new terms when it is next used. */
+  void apply(Rule rule, @Nullable Scope routeOf, boolean sharedElsewhere) {
+    parent = routeOf;
+    terms = new Terms(rule, sharedElsewhere ? 1 : rule.share());
+  }
+
+  long count(Counter counter) {
+    return counts[counter.ordinal()];
+  }
+
+  void add(Counter counter, long amount) {
+    counts[counter.ordinal()] += amount;
+  }
+
+  void raise(Counter counter, long atLeast) {
+    counts[counter.ordinal()] = Math.max(count(counter), atLeast);
+  }
+
+  /** Whether this host has served a call of the rule without quota headers. */
+  boolean isQuiet(String host) {
+    return ofRule().quietHosts.contains(host);
+  }
+
+  void noteQuiet(String host) {
+    Set<String> hosts = ofRule().quietHosts;
+    if (hosts.size() == MOST_QUIET_HOSTS) {
+      hosts.clear();
+    }
+    hosts.add(host);
+  }
+
+  /** A rule, and the share of its limits that this JVM may use at the moment. */
+  static final class Terms {
+    final Rule rule;
+    final double share;
+
+    /** The rule's limits with the share taken, made once for all its keys. */
+    final Limit[] limits;
+
+    Terms(Rule rule, double share) {
+      this.rule = rule;
+      this.share = share;
+      this.limits = new Limit[rule.limits().size()];
+      for (int i = 0; i < limits.length; i++) {
+        limits[i] = Limits.share(rule.limits().get(i), share);
+      }
+    }
+  }
+}

@@ -1,0 +1,218 @@
+package dev.ratelimit.learn;
+
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.FOREVER;
+
+import dev.ratelimit.headers.Stated;
+import dev.ratelimit.limit.Arithmetic;
+import dev.ratelimit.limit.Hold;
+import dev.ratelimit.limit.Limits;
+import dev.ratelimit.limit.Reason;
+
+/**
+ * What a server says is left of one of its windows.
+ *
+ * <p>Replies overtake one another, so a window's lowest count stands, less the calls in flight and
+ * those whose replies stated no count. At the reset the stated limit is left again, and the next
+ * reset is unknown until a reply states it. If nothing is left and no reset is known, calls go one
+ * at a time to find out.
+ */
+public final class Allowance {
+  private final long windowNanos;
+  private final Reset reset = new Reset();
+  private long limit = -1;
+  private long lowest;
+  private long lowestHeardAt;
+  private long unreported;
+  private long unreportedAt;
+
+  /** This JVM's use of the window, for {@code share}. */
+  private long spentHere;
+
+  private long resetAt = FOREVER;
+  private long lastResetAt = -1;
+  private long doubtEndsAt;
+  private boolean refillsAtReset;
+  private boolean refillsEvenly;
+
+  Allowance(long windowNanos) {
+    this.windowNanos = windowNanos;
+  }
+
+  /** The stated limit, or -1. */
+  public long limit() {
+    return limit;
+  }
+
+  /** The window's length as stated, or as written where the resets fit that; else -1. */
+  public long lengthNanos() {
+    return reset.lengthNanos();
+  }
+
+  /** Whether more than the fit of the resets speaks for {@link #lengthNanos}. */
+  boolean lengthIsProven() {
+    return reset.lengthIsProven();
+  }
+
+  public long remaining(long now, long costInFlight, double share) {
+    return Math.max(0, left(now, share) - costInFlight);
+  }
+
+  /** The time until the reset, or -1 if none is known. */
+  public long resetNanos(long now) {
+    roll(now);
+    return resetAt == FOREVER ? -1 : resetAt - now;
+  }
+
+  /** An estimate of the time until so many permits beyond those that remain have been taken. */
+  public long drainNanos(long now, long permits) {
+    if (permits <= 0) {
+      return 0;
+    }
+    long laterWindows = limit > 0 ? (permits - 1) / limit : 0;
+    return Math.max(0, resetNanos(now)) + Arithmetic.times(laterWindows, reset.longestNanos());
+  }
+
+  boolean describes(Stated stated) {
+    return stated.windowNanos() == windowNanos && stated.remaining() >= 0;
+  }
+
+  /** Whether a call that the server served anyway shows this allowance to be out of date. */
+  boolean isSpent(long now) {
+    return left(now, 1) <= 0;
+  }
+
+  void hold(long now, long cost, long costInFlight, double share, Hold hold) {
+    long left = left(now, share);
+    long wanted = limit > 0 ? Math.min(cost, Limits.part(limit, share)) : cost;
+    if (resetAt == FOREVER) {
+      if (costInFlight > 0 && now < doubtEndsAt) {
+        hold.untilEvent(doubtEndsAt - now, Reason.PROBE);
+      } else if (costInFlight > 0 && left - costInFlight < wanted) {
+        hold.untilEvent(FOREVER, Reason.NONE_REMAINING);
+      }
+    } else if (left < wanted) {
+      hold.forAtLeast(refillNanos(now, wanted - left), Reason.NONE_REMAINING);
+    } else if (left - costInFlight < wanted) {
+      // The lowest count may include calls in flight, which their replies will show.
+      hold.untilEvent(refillNanos(now, 1), Reason.NONE_REMAINING);
+    }
+  }
+
+  /** Notes a call that the server may have counted, but whose reply does not say. */
+  void spendUnreported(long now, long cost) {
+    roll(now);
+    unreported += cost;
+    unreportedAt = now;
+    spentHere += cost;
+  }
+
+  /** Takes in a statement. See {@link Reset#note} for {@code writtenNanos}. */
+  void hear(Stated stated, Reply reply, long writtenNanos) {
+    long now = reply.arrivedAt;
+    roll(now);
+    if (stated.limit() > 0) {
+      limit = stated.limit();
+    }
+    if (reply.sentAt < lastResetAt) {
+      // It may have been counted in the new window, which the first count of that will show.
+      spendUnreported(now, resetAt == FOREVER ? reply.cost : 0);
+      return;
+    }
+    if (lastResetAt >= 0 && reply.sentAt < lastResetAt + SECOND) {
+      reset.tried(reply.throttled && stated.remaining() == 0);
+    }
+    reset.note(stated, reply, writtenNanos);
+    if (stated.resetNanos() >= 0) {
+      hearWithReset(stated, reply);
+    } else if (resetAt == FOREVER || isFresh(reply) || stated.remaining() < lowest) {
+      // Whatever kind of window it is, one whole length from now it has moved on.
+      open(stated, reply, windowNanos > 0 ? windowNanos : SECOND);
+    }
+    spentHere += reply.cost;
+    refillsAtReset = stated.resetNanos() >= 0 || windowNanos > 0;
+    refillsEvenly = stated.resetMeansFull() && stated.resetNanos() > 0 && limit > 0;
+    resetAt = reset.at();
+  }
+
+  private void hearWithReset(Stated stated, Reply reply) {
+    long movedBy = reset.movedBy(stated, reply);
+    long tolerance = reset.toleranceNanos(reply);
+    boolean fresh = isFresh(reply);
+    boolean higher = stated.remaining() > lowest;
+    if (resetAt == FOREVER
+        || (stated.resetMeansFull() && (fresh || !higher))
+        || (fresh && movedBy < -tolerance)
+        || (fresh && higher && movedBy > SECOND / 2)
+        || movedBy > tolerance) {
+      open(stated, reply, stated.resetNanos());
+    } else if (movedBy >= -tolerance) {
+      reset.refine(stated, reply);
+      if (!higher) {
+        count(stated, reply);
+      } else if (fresh) {
+        // The count has gone up within a window: it is not to be relied on.
+        unreported += reply.cost;
+      }
+    }
+  }
+
+  private void open(Stated stated, Reply reply, long resetNanos) {
+    if (resetAt != FOREVER && stated.remaining() > lowest) {
+      spentHere = 0;
+    }
+    reset.open(reply, resetNanos);
+    count(stated, reply);
+  }
+
+  private void count(Stated stated, Reply reply) {
+    if (reply.sentAt >= unreportedAt || resetAt == FOREVER) {
+      unreported = 0;
+    }
+    lowest = stated.remaining();
+    lowestHeardAt = reply.arrivedAt;
+  }
+
+  /** Whether the server has certainly counted this call after the one with the lowest count. */
+  private boolean isFresh(Reply reply) {
+    return reply.sentAt >= lowestHeardAt;
+  }
+
+  private long left(long now, double share) {
+    roll(now);
+    long left = lowest - unreported;
+    if (refillsEvenly && resetAt != FOREVER) {
+      left += (now - lowestHeardAt) / permitNanos();
+    }
+    if (share >= 1) {
+      return left;
+    }
+    return Math.min(left, Limits.part(limit > 0 ? limit : lowest + spentHere, share) - spentHere);
+  }
+
+  private long refillNanos(long now, long permits) {
+    if (!refillsEvenly) {
+      return resetAt - now;
+    }
+    long intoNext = (now - lowestHeardAt) % permitNanos();
+    return Math.min(resetAt - now, Arithmetic.times(permits, permitNanos()) - intoNext);
+  }
+
+  private long permitNanos() {
+    return Math.max(1, Arithmetic.divideUp(resetAt - lowestHeardAt, Math.max(1, limit - lowest)));
+  }
+
+  private void roll(long now) {
+    if (now < resetAt) {
+      return;
+    }
+    if (refillsAtReset) {
+      lastResetAt = resetAt;
+      doubtEndsAt = reset.isInDoubt() ? resetAt + SECOND : 0;
+      lowest = Math.max(0, limit);
+      unreported = 0;
+    }
+    spentHere = 0;
+    resetAt = FOREVER;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.ratelimit.learn;
+
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+
+import dev.ratelimit.limit.Hold;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the runs of successes between a server's unexplained refusals, and has a {@link
+ * RateFinder} pace the calls while those look like a rate limit.
+ */
+final class Pacing {
+  /** A shorter run that ends in one refusal is more likely a hiccup than a limit. */
+  private static final int TELLING_RUN = 5;
+
+  /** Refusals that are this many cycles apart have nothing to do with one another. */
+  private static final int UNRELATED_CYCLES = 10;
+
+  private long firstRefusalAt = -1;
+  private boolean bare;
+  private long relatedUntil = -1;
+  private @Nullable RateFinder finder;
+
+  /** The time between two permits, or -1 if calls are not paced. */
+  long spacingNanos(long now) {
+    RateFinder active = finder(now);
+    return active == null ? -1 : active.spacingNanos();
+  }
+
+  void hold(long now, Hold hold) {
+    RateFinder active = finder(now);
+    if (active != null) {
+      active.hold(now, hold);
+    }
+  }
+
+  void sent(long now, long cost) {
+    if (finder != null) {
+      finder.sent(now, cost);
+    }
+  }
+
+  void served(long now, long cost) {
+    if (finder != null && firstRefusalAt < 0) {
+      finder.served(now, cost);
+    }
+  }
+
+  /** Notes a refusal; a bare one names no wait, and no written limit stands against it. */
+  void refused(long now, boolean isBare) {
+    if (firstRefusalAt < 0) {
+      firstRefusalAt = now;
+      bare = isBare;
+    }
+  }
+
+  /** Notes that the server accepts calls again, after a run of so many permits since then. */
+  void recovered(long now, long served, long runBeganAt) {
+    if (firstRefusalAt < 0) {
+      return;
+    }
+    long cycleNanos = Math.max(1, now - runBeganAt);
+    if (finder != null) {
+      finder.recovered(now, Math.max(1, served), cycleNanos);
+    } else if (served > 1 && (firstRefusalAt < relatedUntil || (bare && served >= TELLING_RUN))) {
+      finder = new RateFinder(now, served, cycleNanos, Math.max(SECOND, now - firstRefusalAt));
+    } else if (bare && firstRefusalAt < relatedUntil) {
+      finder = new RateFinder(now, 1, cycleNanos, cycleNanos);
+    }
+    relatedUntil = now + UNRELATED_CYCLES * (now - firstRefusalAt);
+    firstRefusalAt = -1;
+  }
+
+  /** Time between a refusal and the recovery proves nothing, so it speeds nothing up. */
+  private @Nullable RateFinder finder(long now) {
+    if (finder != null && firstRefusalAt < 0 && !finder.catchUp(now)) {
+      finder = null;
+    }
+    return finder;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.ratelimit.learn;
+
+import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+
+import dev.ratelimit.headers.Stated;
+
+/**
+ * Estimates when a server's window ends, from resets that are only known to a second or two.
+ *
+ * <p>A reset in whole seconds may have been rounded either way, and one read against {@code Date}
+ * is up to a second late besides. In a long window one more second costs little, so it is added. In
+ * a short one it would waste much of the quota, so the reset is taken at its word, and the first
+ * time one call goes ahead to check. A server that has once refused a call just after its reset
+ * gets both the second and the check from then on.
+ */
+final class Reset {
+  /** From here on a second is at most 5% of the window. */
+  private static final long LONG_WINDOW_NANOS = 20 * SECOND;
+
+  /** For a reset that is stated as now. */
+  private static final long LEAST_NANOS = 100 * MILLISECOND;
+
+  private long statedAt;
+
+  /** When the first reply of this window arrived. The window began no later. */
+  private long openedAt;
+
+  private long openingTripNanos;
+  private long roundingNanos;
+  private long errorNanos;
+  private long longestNanos;
+
+  /** The window's length as stated or written, if that fits every reset so far; else -1. */
+  private long lengthNanos = -1;
+
+  private boolean lengthIsProven;
+  private boolean provedRight;
+  private boolean provedEarly;
+
+  /** How much later than the current estimate this reply puts the reset. */
+  long movedBy(Stated stated, Reply reply) {
+    return reply.arrivedAt + stated.resetNanos() - statedAt;
+  }
+
+  /** Two estimates of one reset differ by no more than this. */
+  long toleranceNanos(Reply reply) {
+    return errorNanos
+        + Math.max(openingTripNanos, reply.arrivedAt - reply.sentAt)
+        + 10 * MILLISECOND;
+  }
+
+  /** Begins the estimate of a new window. */
+  void open(Reply reply, long resetNanos) {
+    openedAt = reply.arrivedAt;
+    openingTripNanos = reply.arrivedAt - reply.sentAt;
+    statedAt = openedAt + (resetNanos == 0 ? LEAST_NANOS : resetNanos);
+  }
+
+  /** Every estimate errs towards late, so of two for one window the earlier is the better. */
+  void refine(Stated stated, Reply reply) {
+    statedAt = Math.min(statedAt, reply.arrivedAt + Math.max(LEAST_NANOS, stated.resetNanos()));
+  }
+
+  /**
+   * Notes what a statement shows of the window's length and of the server's precision.
+   *
+   * @param writtenNanos the window of the quota's only written limit, or -1
+   */
+  void note(Stated stated, Reply reply, long writtenNanos) {
+    roundingNanos = stated.resetNanos() >= 0 && stated.resetIsCoarse() ? SECOND : 0;
+    errorNanos = roundingNanos + (stated.resetIsAbsolute() ? SECOND : 0);
+    longestNanos = Math.max(longestNanos, stated.resetNanos());
+    long candidate = stated.windowNanos() > 0 ? stated.windowNanos() : writtenNanos;
+    boolean covers = longestNanos <= candidate || longestNanos - errorNanos < candidate;
+    lengthNanos = covers ? candidate : -1;
+    boolean opensWindow = stated.remaining() + reply.cost == stated.limit();
+    lengthIsProven |= stated.windowNanos() > 0 || (opensWindow && stated.resetNanos() >= candidate);
+  }
+
+  /** Notes how the server met a call that left just after the last reset. */
+  void tried(boolean refused) {
+    provedEarly |= refused;
+    provedRight |= !refused;
+  }
+
+  long lengthNanos() {
+    return lengthNanos;
+  }
+
+  /** The best guess at the window's length. */
+  long longestNanos() {
+    return Math.max(longestNanos, lengthIsProven ? lengthNanos : 0);
+  }
+
+  boolean lengthIsProven() {
+    return lengthIsProven;
+  }
+
+  /** When to count on a new window. */
+  long at() {
+    if (provedEarly) {
+      return statedAt + roundingNanos;
+    }
+    boolean isLong = longestNanos() >= LONG_WINDOW_NANOS;
+    long at = statedAt + (isLong ? roundingNanos : 0);
+    if (lengthNanos < 0) {
+      return at;
+    }
+    long latestEnd = openedAt + lengthNanos;
+    return Math.min(at, lengthIsProven ? latestEnd : Math.max(statedAt, latestEnd));
+  }
+
+  /** Whether one call should go ahead at the reset. */
+  boolean isInDoubt() {
+    if (provedEarly || provedRight) {
+      return provedEarly;
+    }
+    long at = at();
+    boolean windowHasRun = lengthNanos > 0 && at >= Math.max(statedAt, openedAt + lengthNanos);
+    return at < statedAt + roundingNanos && !windowHasRun;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.ratelimit.limit;
+
+import dev.ratelimit.rule.Limit;
+
+/** A token bucket, kept as the time at which it will be full again. */
+final class BucketMeter extends Meter {
+  /** Rounded up, so the rate is never above the limit's. */
+  private final long tokenNanos;
+
+  private long fullAt;
+
+  BucketMeter(Limit limit) {
+    super(limit);
+    tokenNanos = Arithmetic.divideUp(limit.perNanos(), limit.requests());
+  }
+
+  @Override
+  public long spanNanos() {
+    return Arithmetic.times(capacity(), tokenNanos);
+  }
+
+  @Override
+  void spend(long time, long cost) {
+    fullAt = time + Arithmetic.plus(debtNanos(time), Arithmetic.times(cost, tokenNanos));
+  }
+
+  @Override
+  long spent(long now) {
+    return Arithmetic.divideUp(debtNanos(now), tokenNanos);
+  }
+
+  @Override
+  long waitFor(long now, long permits) {
+    long spare = capacity() - permits;
+    return spare >= 0
+        ? Math.max(0, debtNanos(now) - Arithmetic.times(spare, tokenNanos))
+        : Arithmetic.plus(debtNanos(now), Arithmetic.times(-spare, tokenNanos));
+  }
+
+  @Override
+  long spentMattersNanos(long now) {
+    return Math.max(spanNanos(), debtNanos(now));
+  }
+
+  @Override
+  void replay(long now, Meter other) {
+    other.spend(now, spent(now));
+  }
+
+  /** Only a bucketful can be in flight, and each token takes its own time to come back. */
+  @Override
+  long tolerableDelayNanos() {
+    return spanNanos() + spanNanos() / 4 - tokenNanos;
+  }
+
+  private long debtNanos(long now) {
+    return Math.max(0, fullAt - now);
+  }
+}

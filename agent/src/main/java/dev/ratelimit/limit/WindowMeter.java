@@ -1,0 +1,55 @@
+package dev.ratelimit.limit;
+
+import dev.ratelimit.rule.Limit;
+
+/** At most so many in any window: each permit comes back one window after it was spent. */
+final class WindowMeter extends Meter {
+  /** A busy key's permits come back at most this fraction of a window late. */
+  private static final int GRANULES = 256;
+
+  private final Ledger spent = new Ledger();
+
+  WindowMeter(Limit limit) {
+    super(limit);
+  }
+
+  @Override
+  void spend(long time, long cost) {
+    spent.add(time, cost, Math.max(1, spanNanos() / GRANULES));
+  }
+
+  @Override
+  long spent(long now) {
+    while (spent.startsBy(now - spanNanos())) {
+      spent.removeFirst();
+    }
+    return spent.total();
+  }
+
+  @Override
+  long waitFor(long now, long permits) {
+    long missing = spent(now) + permits - capacity();
+    if (missing <= 0) {
+      return 0;
+    }
+    return missing > spent.total() ? spanNanos() : spent.timeOfPermit(missing) + spanNanos() - now;
+  }
+
+  @Override
+  long spentMattersNanos(long now) {
+    return spanNanos();
+  }
+
+  @Override
+  void replay(long now, Meter other) {
+    spent(now);
+    for (int i = 0; i < spent.size(); i++) {
+      other.spend(spent.timeAt(i), spent.countAt(i));
+    }
+  }
+
+  @Override
+  long tolerableDelayNanos() {
+    return spanNanos() / 4;
+  }
+}
