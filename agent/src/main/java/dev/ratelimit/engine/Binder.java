@@ -34,11 +34,11 @@ final class Binder {
     return rulebook;
   }
 
-  void replace(Rulebook reloaded) {
-    rulebook = reloaded;
-    if (lastPlace > 0) {
+  void use(Rulebook reloaded) {
+    if (reloaded != rulebook && lastPlace > 0) {
       outbox.add(rulesChanged);
     }
+    rulebook = reloaded;
   }
 
   /** Returns false if the call no longer matches any rule. */
@@ -87,7 +87,7 @@ final class Binder {
     if (previous == null || previous.place == 0) {
       return null;
     }
-    if (previous.state != Ticket.State.WAITING) {
+    if (previous.wait == null) {
       // Two waiters never have one place.
       long inherited = previous.place;
       previous.place = ticket.place;

@@ -6,6 +6,7 @@ import dev.ratelimit.rule.Mode;
 import dev.ratelimit.rule.Request;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.rule.RuleSet;
+import dev.ratelimit.rule.StoreSpec;
 import dev.ratelimit.status.Listener;
 import dev.ratelimit.status.Monitor;
 import java.util.Collections;
@@ -14,26 +15,41 @@ import org.jspecify.annotations.Nullable;
 
 /** The quota engine, as the rest of the agent sees it. */
 public final class Engine {
-  private final Timer timer;
+  private final Machinery machinery;
   private final Dispatcher dispatcher;
+  private final Random random;
   private final Unmatched unmatched = new Unmatched();
   private final Gate gate = new Entrance();
 
   /** With null for rules, every origin's quota is learned. */
-  Engine(@Nullable RuleSet rules, Listener listener, Timer timer, Random random, int mostKeys) {
-    Rulebook rulebook =
-        new Rulebook(rules == null ? learnAll() : rules, rules == null, null, random);
-    this.timer = timer;
-    this.dispatcher = new Dispatcher(rulebook, listener, timer, random, mostKeys);
+  Engine(
+      @Nullable RuleSet rules,
+      Listener listener,
+      Store.Opener stores,
+      Timer timer,
+      Random random,
+      int mostKeys) {
+    Rulebook first = new Rulebook(rules == null ? learnAll() : rules, rules == null, null, random);
+    this.random = random;
+    this.machinery = new Machinery(first, listener, stores, timer, random, mostKeys);
+    this.dispatcher = new Dispatcher(machinery);
+    enact(first);
   }
 
+  /** The opener is used only if the rules name a store. */
+  public static Engine withRules(RuleSet rules, Listener listener, Store.Opener stores) {
+    return new Engine(rules, listener, stores, new SystemTimer(), new Random(), Quotas.MOST_KEYS);
+  }
+
+  /** For rules that name no store. */
   public static Engine withRules(RuleSet rules, Listener listener) {
-    return new Engine(rules, listener, new SystemTimer(), new Random(), Quotas.MOST_KEYS);
+    return withRules(rules, listener, new NoStores());
   }
 
   /** Learns each origin's quotas from its responses, under one rule that is named "learned". */
   public static Engine withoutRules(Listener listener) {
-    return new Engine(null, listener, new SystemTimer(), new Random(), Quotas.MOST_KEYS);
+    return new Engine(
+        null, listener, new NoStores(), new SystemTimer(), new Random(), Quotas.MOST_KEYS);
   }
 
   private static RuleSet learnAll() {
@@ -46,25 +62,41 @@ public final class Engine {
   }
 
   public Monitor monitor() {
-    return new EngineMonitor(dispatcher, unmatched);
+    return new EngineMonitor(machinery, unmatched);
   }
 
   /** Keeps usage and counts where name and key are unchanged, and matches waiters again. */
-  public void reload(RuleSet rules) {
-    dispatcher.reload(rules);
+  public synchronized void reload(RuleSet rules) {
+    enact(new Rulebook(rules, false, machinery.binder.rulebook(), random));
+  }
+
+  private void enact(Rulebook rulebook) {
+    long now = machinery.turns.begin();
+    try {
+      machinery.enact(rulebook, now);
+    } finally {
+      machinery.turns.end();
+    }
+  }
+
+  private static final class NoStores implements Store.Opener {
+    @Override
+    public Store open(StoreSpec spec, Store.Health health) {
+      throw new IllegalStateException("this engine has no way to open a store");
+    }
   }
 
   private final class Entrance implements Gate {
     @Override
     public @Nullable Call open(Request request, @Nullable Call previous) {
       try {
-        Claims claims = dispatcher.rulebook().match(request);
+        Claims claims = machinery.binder.rulebook().match(request);
         if (claims == null) {
           unmatched.count(request.host());
           return null;
         }
         Ticket earlier = previous instanceof GovernedCall ? ((GovernedCall) previous).ticket : null;
-        return new GovernedCall(new Ticket(request, claims, earlier), dispatcher, timer);
+        return new GovernedCall(new Ticket(request, claims, earlier), dispatcher, machinery.timer);
       } catch (Throwable e) {
         Log.fault("matching a request", e);
         return null;

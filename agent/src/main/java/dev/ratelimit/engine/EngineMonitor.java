@@ -16,20 +16,20 @@ import java.util.Set;
 
 /** Shows the engine to the operator. */
 final class EngineMonitor implements Monitor {
-  private final Dispatcher dispatcher;
+  private final Machinery engine;
   private final Unmatched unmatched;
 
-  EngineMonitor(Dispatcher dispatcher, Unmatched unmatched) {
-    this.dispatcher = dispatcher;
+  EngineMonitor(Machinery engine, Unmatched unmatched) {
+    this.engine = engine;
     this.unmatched = unmatched;
   }
 
   @Override
   public List<RuleMonitor> rules() {
-    return dispatcher.read(
+    return engine.turns.read(
         now -> {
           List<RuleMonitor> shown = new ArrayList<>();
-          for (Scope scope : dispatcher.rulebook().scopes()) {
+          for (Scope scope : engine.binder.rulebook().scopes()) {
             if (scope.parent == null || scope.count(Counter.CALLS) > 0) {
               scope.monitor = scope.monitor == null ? new View(scope) : scope.monitor;
               shown.add(scope.monitor);
@@ -42,6 +42,11 @@ final class EngineMonitor implements Monitor {
   @Override
   public Map<String, Long> unmatchedByHost() {
     return unmatched.snapshot();
+  }
+
+  @Override
+  public String store() {
+    return engine.turns.read(now -> engine.sharing.status());
   }
 
   private final class View implements RuleMonitor {
@@ -60,22 +65,22 @@ final class EngineMonitor implements Monitor {
 
     @Override
     public long count(Counter counter) {
-      return dispatcher.read(now -> scope.count(counter));
+      return engine.turns.read(now -> scope.count(counter));
     }
 
     @Override
     public long keys() {
-      return dispatcher.read(
+      return engine.turns.read(
           now -> family().stream().filter(Scope::hasTerms).mapToLong(each -> each.keys).sum());
     }
 
     @Override
     public List<QuotaStatus> busiest() {
-      return dispatcher.read(
+      return engine.turns.read(
           now -> {
             List<QuotaStatus> shown = new ArrayList<>();
             for (Quota quota : busiestQuotas()) {
-              quota.refresh(now, dispatcher.clock());
+              quota.refresh(now, engine.timer);
               shown.add(new QuotaSnapshot(quota, now));
             }
             return shown;
@@ -84,22 +89,30 @@ final class EngineMonitor implements Monitor {
 
     @Override
     public void pause() {
-      dispatcher.setPausedByHand(scope, true);
+      setPaused(true);
     }
 
     @Override
     public void resume() {
-      dispatcher.setPausedByHand(scope, false);
+      setPaused(false);
     }
 
     @Override
     public boolean pausedByHand() {
-      return dispatcher.read(now -> scope.pausedByHand);
+      return engine.turns.read(now -> scope.pausedByHand);
+    }
+
+    private void setPaused(boolean paused) {
+      engine.turns.act(
+          now -> {
+            scope.pausedByHand = paused;
+            engine.lanes.all().forEach(engine.lanes::stir);
+          });
     }
 
     private List<Quota> busiestQuotas() {
       Set<Quota> candidates = new LinkedHashSet<>();
-      for (Lane lane : dispatcher.lanes()) {
+      for (Lane lane : engine.lanes.all()) {
         for (Quota quota : lane.needs.quotas) {
           if (quota.scope == scope || quota.scope.parent == scope) {
             candidates.add(quota);
@@ -122,7 +135,7 @@ final class EngineMonitor implements Monitor {
       if (scope.parent != null) {
         return Collections.singletonList(scope);
       }
-      List<Scope> family = dispatcher.rulebook().scopes();
+      List<Scope> family = engine.binder.rulebook().scopes();
       family.removeIf(each -> each.ofRule() != scope);
       return family;
     }

@@ -49,15 +49,31 @@ final class Flights {
     land(ticket, now, now + FAILURE_NANOS, null);
   }
 
+  /** Ends a flight that was tried and provably sent nothing. */
   void refund(Ticket ticket, long now) {
+    giveBack(ticket, true, now);
+  }
+
+  /** Ends a flight that was never tried. */
+  void retract(Ticket ticket, long now) {
+    giveBack(ticket, false, now);
+  }
+
+  private void giveBack(Ticket ticket, boolean tried, long now) {
     if (!unlink(ticket)) {
       return;
+    }
+    if (ticket.permits != null) {
+      ticket.permits.refund();
+      ticket.permits = null;
     }
     for (Claim claim : ticket.claims.all) {
       Quota quota = claim.quota();
       quota.refund(now, ticket.sentAt, claim.cost);
-      if (quota.word != null) {
+      if (quota.word != null && tried) {
         quota.word.ended(now, ticket.sentAt, 0);
+      } else if (quota.word != null) {
+        quota.word.retract();
       }
       claim.scope.add(Counter.SENT, -1);
       changed(quota, now);
@@ -73,7 +89,7 @@ final class Flights {
         ticket.progressed = false;
         ticket.lastActiveAt = now;
       }
-      if (now - ticket.lastActiveAt >= STALL_NANOS) {
+      if (now - ticket.lastActiveAt >= STALL_NANOS && ticket.wait == null) {
         land(ticket, now, now, null);
         ticket.state = Ticket.State.STALLED;
       }
@@ -95,6 +111,10 @@ final class Flights {
   private void land(Ticket ticket, long now, long countedBy, @Nullable Claim taught) {
     if (!unlink(ticket)) {
       return;
+    }
+    if (ticket.permits != null) {
+      ticket.permits.settle(countedBy - now);
+      ticket.permits = null;
     }
     for (Claim claim : ticket.claims.all) {
       Quota quota = claim.quota();

@@ -14,18 +14,18 @@ import org.jspecify.annotations.Nullable;
 final class GovernedCall implements Call {
   final Ticket ticket;
   private final Dispatcher dispatcher;
-  private final Executor continuations;
+  private final Timer timer;
   private volatile boolean throttled;
 
-  GovernedCall(Ticket ticket, Dispatcher dispatcher, Executor continuations) {
+  GovernedCall(Ticket ticket, Dispatcher dispatcher, Timer timer) {
     this.ticket = ticket;
     this.dispatcher = dispatcher;
-    this.continuations = continuations;
+    this.timer = timer;
   }
 
   @Override
   public CompletableFuture<Void> admit() {
-    Deferred waiter = new Deferred(continuations);
+    Deferred waiter = new Deferred(timer);
     try {
       if (mayLeave(waiter)) {
         waiter.future.complete(null);
@@ -94,7 +94,7 @@ final class GovernedCall implements Call {
   @Override
   public boolean answered(Response response, boolean repeatable) {
     try {
-      Reading reading = Reading.of(response, dispatcher.clock().wallMillis());
+      Reading reading = Reading.of(response, timer.wallMillis());
       Responses.Verdict verdict = dispatcher.answered(ticket, reading, repeatable);
       if (verdict != null) {
         throttled = verdict != Responses.Verdict.DELIVER;

@@ -3,7 +3,7 @@ package dev.ratelimit.engine;
 import static dev.ratelimit.limit.Arithmetic.SECOND;
 import static dev.ratelimit.rule.Durations.FOREVER;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The engine's rounds: stalled calls, expired keys, and waits that need explaining. */
@@ -44,7 +44,7 @@ final class Housekeeping extends Alarms.Alarm {
   }
 
   private void reviewWaiters(long now) {
-    Map<Scope, Line> longest = new IdentityHashMap<>();
+    Map<Scope, Line> longest = new HashMap<>();
     for (Lane lane : lanes.all()) {
       for (Quota quota : lane.needs.quotas) {
         quotas.keep(quota, now);

@@ -41,6 +41,12 @@ final class Quota {
   /** With no rules: how this origin's endpoints divide among quotas, once it has stated any. */
   @Nullable Policies policies;
 
+  /** Null unless a store has refused this quota of late. */
+  @Nullable Refusal refusal;
+
+  /** Calls that await the store's answer. */
+  int asking;
+
   int inFlight;
   long costInFlight;
   int calls;
@@ -89,6 +95,7 @@ final class Quota {
       word.forget();
     }
     terms = latest;
+    refusal = null;
     fitMeters(now, clock);
   }
 
@@ -115,6 +122,9 @@ final class Quota {
       int kept = keptBack > 0 && dueNanos <= meter.spanNanos() ? keptBack : 0;
       hold.forAtLeast(meter.waitNanos(now, cost, kept, costInFlight), Reason.LIMIT);
     }
+    if (refusal != null) {
+      refusal.hold(now, asking, false, hold);
+    }
     int keptSlots = keptBack > 0 && dueNanos <= 0 ? 1 : 0;
     if (inFlight + keptSlots >= rule().maxConcurrent()) {
       hold.untilEvent(FOREVER, Reason.MAX_CONCURRENT);
@@ -125,6 +135,9 @@ final class Quota {
   void holdByServer(long now, int cost, Hold hold) {
     if (word != null) {
       word.hold(now, cost, costInFlight, terms.share, hold);
+    }
+    if (refusal != null) {
+      refusal.hold(now, asking, true, hold);
     }
   }
 

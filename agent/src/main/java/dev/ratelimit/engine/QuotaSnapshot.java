@@ -32,7 +32,10 @@ final class QuotaSnapshot implements QuotaStatus {
     key = quota.label != null ? quota.label : digest(quota);
     inFlight = quota.inFlight;
     waiting = quota.line == null ? 0 : quota.line.waiting;
-    pausedNanos = quota.word == null ? 0 : quota.word.pausedNanos(now);
+    pausedNanos =
+        Math.max(
+            quota.word == null ? 0 : quota.word.pausedNanos(now),
+            quota.refusal == null ? 0 : quota.refusal.pausedNanos(now));
     long costWaiting = quota.line == null ? 0 : quota.line.costWaiting;
     readMeters(quota, costWaiting, now);
     if (quota.word != null) {

@@ -6,6 +6,7 @@ import dev.ratelimit.rule.Mode;
 import dev.ratelimit.rule.Request;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.rule.RuleSet;
+import dev.ratelimit.rule.StoreSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,6 +22,9 @@ final class Rulebook {
   /** Whether endpoints move between quotas by what they state, as they do with no rule file. */
   final boolean sortsEndpoints;
 
+  /** Null in observe mode, which changes nothing for other JVMs either. */
+  final @Nullable StoreSpec store;
+
   private final Entry[] entries;
 
   /** Each rule is followed by its routes. */
@@ -30,6 +34,7 @@ final class Rulebook {
   Rulebook(RuleSet rules, boolean sortsEndpoints, @Nullable Rulebook earlier, Random random) {
     this.observes = rules.mode() == Mode.OBSERVE;
     this.sortsEndpoints = sortsEndpoints;
+    this.store = observes ? null : rules.store();
     Map<String, Entry> known = new HashMap<>();
     if (earlier != null) {
       for (Entry entry : earlier.flat) {

@@ -23,6 +23,7 @@ final class Scheduler {
   private final Alarms alarms;
   private final Lanes lanes;
   private final Flights flights;
+  private final Sharing sharing;
   private final Binder binder;
   private final Outbox outbox;
   private final Listener listener;
@@ -31,40 +32,53 @@ final class Scheduler {
       Alarms alarms,
       Lanes lanes,
       Flights flights,
+      Sharing sharing,
       Binder binder,
       Outbox outbox,
       Listener listener) {
     this.alarms = alarms;
     this.lanes = lanes;
     this.flights = flights;
+    this.sharing = sharing;
     this.binder = binder;
     this.outbox = outbox;
     this.listener = listener;
   }
 
-  /** Takes the permits if nothing holds the call. In observe mode nothing does, but it counts. */
-  boolean tryTake(Ticket ticket, long now) {
-    boolean held = obstacle.find(ticket, ticket.pauseLeftNanos() > 0, now) != null;
+  /** Returns true if the call has its permits and may leave now. Otherwise it waits. */
+  boolean admit(Ticket ticket, Waiter waiter, long now) {
+    boolean heedsServer = ticket.pauseLeftNanos() > 0;
+    boolean held = obstacle.find(ticket, heedsServer, now) != null;
     if (held && !ticket.claims.rulebook.observes) {
+      enqueue(new Ticket.Wait(ticket, waiter, now), now);
       return false;
     }
     if (held) {
-      long waitNanos = obstacle.atLeastNanos(ticket.pauseLeftNanos());
-      if (waitNanos > ticket.waitLeftNanos()) {
-        ticket.claims.add(Counter.REJECTED, 1);
-      } else {
-        countWait(ticket, waitNanos);
-      }
+      countWouldBeWait(ticket);
     }
-    flights.take(ticket, now);
-    return true;
+    if (take(ticket, heedsServer, now)) {
+      return true;
+    }
+    ticket.wait = new Ticket.Wait(ticket, waiter, now);
+    return false;
   }
 
-  /** Makes a call wait. */
-  void enqueue(Ticket.Wait wait, long now) {
+  /** Matches a waiter that is in no lane again, and makes it wait under the rules in force. */
+  void readmit(Ticket.Wait wait, long now) {
+    if (!binder.bind(wait.ticket, now)) {
+      end(wait, null, now);
+    } else if (wait.ticket.claims.rulebook.observes) {
+      grant(wait, false, now);
+    } else {
+      enqueue(wait, now);
+    }
+  }
+
+  private void enqueue(Ticket.Wait wait, long now) {
     Ticket ticket = wait.ticket;
     ticket.state = Ticket.State.WAITING;
     ticket.wait = wait;
+    wait.held = true;
     Quota holder = obstacle.find(ticket, ticket.pauseLeftNanos() > 0, now);
     if (holder != null && isHopeless(wait, ticket.pauseLeftNanos(), now)) {
       reject(wait, holder, now);
@@ -85,7 +99,7 @@ final class Scheduler {
     }
     outbox.add(() -> wait.waiter.wake(refusal));
     long waitNanos = now - wait.beganAt;
-    if (waitNanos > 0) {
+    if (wait.held && waitNanos > 0) {
       countWait(ticket, waitNanos);
       String rule = ticket.claims.home.scope.rule().name();
       outbox.add(() -> listener.waited(rule, waitNanos, wait.reason.words()));
@@ -96,13 +110,7 @@ final class Scheduler {
   void requeue(Collection<Lane> some, long now) {
     for (Ticket.Wait wait : Lanes.waitsIn(some)) {
       lanes.remove(wait, now);
-      if (!binder.bind(wait.ticket, now)) {
-        end(wait, null, now);
-      } else if (wait.ticket.claims.rulebook.observes) {
-        grant(wait, now);
-      } else {
-        enqueue(wait, now);
-      }
+      readmit(wait, now);
     }
   }
 
@@ -131,7 +139,7 @@ final class Scheduler {
       Quota holder = obstacle.find(wait.ticket, pauseLeft > 0, now);
       if (holder == null) {
         wait.ticket.lastSend |= pauseLeft <= 0;
-        grant(wait, now);
+        grant(wait, pauseLeft > 0, now);
       } else if (isHopeless(wait, pauseLeft, now)) {
         reject(wait, holder, now);
       } else if (holder != line.quota) {
@@ -159,9 +167,23 @@ final class Scheduler {
     }
   }
 
-  private void grant(Ticket.Wait wait, long now) {
-    flights.take(wait.ticket, now);
-    end(wait, null, now);
+  private void grant(Ticket.Wait wait, boolean heedsServer, long now) {
+    lanes.remove(wait, now);
+    alarms.clear(wait.deadline);
+    if (take(wait.ticket, heedsServer, now)) {
+      end(wait, null, now);
+    }
+  }
+
+  /** Takes this JVM's permits, and returns false if the store has yet to agree. */
+  private boolean take(Ticket ticket, boolean heedsServer, long now) {
+    flights.take(ticket, now);
+    if (sharing.isWorking()) {
+      sharing.ask(ticket, heedsServer);
+      return false;
+    }
+    sharing.charge(ticket);
+    return true;
   }
 
   /** A call that is owed a response is never failed ahead of its time. */
@@ -211,12 +233,22 @@ final class Scheduler {
     boolean isAdvice = ticket.resending || obstacle.reason() == Reason.FIRST_CALL;
     ticket.lastSend |= ticket.resending;
     if (holder == null || (isAdvice && !obstacle.isWritten())) {
-      grant(wait, now);
+      grant(wait, !ticket.resending, now);
     } else if (now >= wait.failsAt()) {
       reject(wait, holder, now);
     } else {
       ticket.signedUntil = FOREVER;
       setDeadline(wait);
+    }
+  }
+
+  /** In observe mode nothing holds a call, but what would have is counted. */
+  private void countWouldBeWait(Ticket ticket) {
+    long waitNanos = obstacle.atLeastNanos(ticket.pauseLeftNanos());
+    if (waitNanos > ticket.waitLeftNanos()) {
+      ticket.claims.add(Counter.REJECTED, 1);
+    } else {
+      countWait(ticket, waitNanos);
     }
   }
 

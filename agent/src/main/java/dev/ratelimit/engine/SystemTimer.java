@@ -61,7 +61,7 @@ final class SystemTimer implements Timer {
       long waitNanos = at - nanos();
       if (waitNanos > 0) {
         // Containers interrupt threads that they do not own, which would turn parking into a spin.
-        boolean unused = Thread.interrupted();
+        Thread.interrupted();
         LockSupport.parkNanos(this, waitNanos);
       } else if (wakeAt.compareAndSet(at, FOREVER)) {
         tick.run();

@@ -12,6 +12,7 @@ final class Ticket {
     /** Before a wait, or after an outcome. */
     IDLE,
     WAITING,
+    /** It holds this JVM's permits. While it also has a wait, it is asking the store for them. */
     IN_FLIGHT,
     /** Sent, silent for too long, and no longer counted as in flight. Its response may yet come. */
     STALLED
@@ -55,6 +56,7 @@ final class Ticket {
   long pausedNanos;
 
   @Nullable Wait wait;
+  Sharing.@Nullable Permits permits;
 
   @Nullable Ticket earlierInFlight;
   @Nullable Ticket laterInFlight;
@@ -85,6 +87,9 @@ final class Ticket {
 
     /** The lane's {@link Lane#pausedNanos} when this joined it. */
     long pausedAtJoin;
+
+    /** False for as long as it has only awaited the store's first answer. */
+    boolean held;
 
     /** The last thing known to have held it. */
     Reason reason = Reason.EARLIER_CALLS;

@@ -5,6 +5,8 @@ import static dev.ratelimit.rule.Durations.FOREVER;
 import dev.ratelimit.log.Log;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 
 /**
  * The engine's one lock, which makes a call's permits all or nothing. A turn reads the clock once,
@@ -44,6 +46,26 @@ final class Turns implements Runnable {
     }
     if (deeds != null) {
       Outbox.run(deeds);
+    }
+  }
+
+  /** Computes something in one turn, from the time. */
+  <T> T read(LongFunction<T> reader) {
+    long time = begin();
+    try {
+      return reader.apply(time);
+    } finally {
+      end();
+    }
+  }
+
+  /** Does something in one turn. The path of every call spells this out, to spare the lambda. */
+  void act(LongConsumer action) {
+    long time = begin();
+    try {
+      action.accept(time);
+    } finally {
+      end();
     }
   }
 

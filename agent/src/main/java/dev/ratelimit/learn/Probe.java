@@ -52,6 +52,10 @@ public final class Probe {
     }
   }
 
+  void retract() {
+    sent = Math.max(0, sent - 1);
+  }
+
   /** Whether the outcome of a call sent at this time ends the probe. */
   boolean isEndedBy(long sentAt) {
     return sent > 0 && sentAt >= firstSentAt;

@@ -58,6 +58,13 @@ public final class ServerWord {
     }
   }
 
+  /** Takes back a send that was never tried, so that the next call is the probe. */
+  public void retract() {
+    if (probe != null) {
+      probe.retract();
+    }
+  }
+
   /**
    * Notes the end of a call whose response, if any, was about another quota.
    *

@@ -9,11 +9,13 @@ public final class Hold {
   private Reason reason = Reason.NONE;
   private long atLeastNanos;
   private long recheckNanos = FOREVER;
+  private long mustRecheckNanos = FOREVER;
 
   public Hold clear() {
     reason = Reason.NONE;
     atLeastNanos = 0;
     recheckNanos = FOREVER;
+    mustRecheckNanos = FOREVER;
     return this;
   }
 
@@ -33,6 +35,12 @@ public final class Hold {
     }
   }
 
+  /** Holds the call, and has it looked at again within this time even if it is held for longer. */
+  public void recheckWithin(long nanos, Reason why) {
+    untilEvent(nanos, why);
+    mustRecheckNanos = Math.min(mustRecheckNanos, nanos);
+  }
+
   public boolean holds() {
     return reason != Reason.NONE;
   }
@@ -48,6 +56,6 @@ public final class Hold {
 
   /** When to look again if nothing happens. */
   public long recheckNanos() {
-    return atLeastNanos > 0 ? atLeastNanos : recheckNanos;
+    return atLeastNanos > 0 ? Math.min(atLeastNanos, mustRecheckNanos) : recheckNanos;
   }
 }

@@ -10,4 +10,9 @@ public interface Monitor {
 
   /** Calls that matched no rule, by host. Past 1,000 hosts the rest count as {@code (other)}. */
   Map<String, Long> unmatchedByHost();
+
+  /** The store and whether it works, in words; {@code none} without one. */
+  default String store() {
+    return "none";
+  }
 }

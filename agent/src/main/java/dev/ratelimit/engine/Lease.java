@@ -1,0 +1,73 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.rule.Limit;
+import dev.ratelimit.rule.Request;
+import dev.ratelimit.rule.Rule;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The permits of one send, as a {@link Store} sees them. */
+public interface Lease {
+  List<Part> parts();
+
+  /** The answer when the permits are taken. */
+  void granted();
+
+  /**
+   * The answer when one part cannot be covered.
+   *
+   * @param atLeastNanos the wait that is certain
+   * @param askAgainNanos when to ask again, which may be sooner or later than that
+   * @param byServer whether a pause or a server's count holds the call, rather than a limit
+   */
+  void refused(Part part, long atLeastNanos, long askAgainNanos, boolean byServer);
+
+  /** The answer when the store has failed, which it has told its {@link Store.Health} first. */
+  void unanswered();
+
+  /** What the send takes of one quota. */
+  final class Part {
+    final Quota quota;
+    private final Rule rule;
+    private final Request request;
+    private final int cost;
+    private final boolean heedsServer;
+    private final List<Limit> limits;
+
+    Part(Claim claim, Request request, boolean heedsServer) {
+      this.quota = claim.quota();
+      this.rule = quota.rule();
+      this.request = request;
+      this.cost = claim.cost;
+      this.heedsServer = heedsServer;
+      this.limits = new ArrayList<>(rule.limits().size());
+      for (int i = 0; i < rule.limits().size(); i++) {
+        limits.add(quota.wholeLimit(i));
+      }
+    }
+
+    /** Its name and key name the quota, and its limits are the written ones. */
+    public Rule rule() {
+      return rule;
+    }
+
+    /** The values of the key. They may be secrets, so only their digest is ever stored. */
+    public String keyText() {
+      return rule.key().text(request);
+    }
+
+    /** For each written limit, itself or what the server has told this JVM in its place. */
+    public List<Limit> limits() {
+      return limits;
+    }
+
+    public int cost() {
+      return cost;
+    }
+
+    /** False for a call that the server's word has held for all the time that it may. */
+    public boolean heedsServer() {
+      return heedsServer;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.rule.StoreSpec;
+import org.jspecify.annotations.Nullable;
+
+/** Acts on what the store says. An answer for a call that has stopped asking is dropped. */
+final class StoreAnswers implements Sharing.Answers {
+  private final Machinery engine;
+
+  StoreAnswers(Machinery engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public void granted(Sharing.Permits permits) {
+    engine.turns.act(
+        now -> {
+          Ticket.Wait wait = stopAsking(permits);
+          if (wait == null) {
+            return;
+          }
+          for (Lease.Part part : permits.parts()) {
+            if (part.quota.refusal != null && part.quota.refusal.granted()) {
+              part.quota.refusal = null;
+            }
+            engine.flights.changed(part.quota, now);
+          }
+          engine.scheduler.end(wait, null, now);
+        });
+  }
+
+  @Override
+  public void refused(
+      Sharing.Permits permits, Quota quota, long atLeastNanos, long againNanos, boolean byServer) {
+    engine.turns.act(
+        now -> {
+          if (permits.isAsking() && engine.sharing.isWorking()) {
+            quota.refusal = new Refusal(now + atLeastNanos, now + againNanos, byServer);
+          }
+          waitAgain(permits, now);
+        });
+  }
+
+  @Override
+  public void unanswered(Sharing.Permits permits) {
+    engine.turns.act(now -> waitAgain(permits, now));
+  }
+
+  @Override
+  public void health(StoreSpec of, @Nullable String failure) {
+    engine.turns.act(
+        now -> {
+          if (engine.sharing.noteHealth(of, failure)) {
+            engine.enact(engine.binder.rulebook(), now);
+          }
+        });
+  }
+
+  private void waitAgain(Sharing.Permits permits, long now) {
+    Ticket.Wait wait = stopAsking(permits);
+    if (wait != null) {
+      wait.ticket.permits = null;
+      engine.flights.retract(wait.ticket, now);
+      engine.scheduler.readmit(wait, now);
+    }
+  }
+
+  private static Ticket.@Nullable Wait stopAsking(Sharing.Permits permits) {
+    boolean wasAsking = permits.isAsking();
+    permits.setAsking(false);
+    return wasAsking ? permits.ticket.wait : null;
+  }
+}
