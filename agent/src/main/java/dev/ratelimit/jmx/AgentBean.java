@@ -29,6 +29,11 @@ final class AgentBean implements AgentMXBean {
   }
 
   @Override
+  public String getStore() {
+    return agent.monitor().store();
+  }
+
+  @Override
   public List<String> getInstrumentedClients() {
     return agent.clients();
   }

@@ -15,6 +15,9 @@ public interface AgentMXBean {
   @About("The rule files, directories and presets that the agent was given")
   List<String> getFiles();
 
+  @About("Where usage is shared, and whether that works now")
+  String getStore();
+
   @About("The HTTP clients that the application has loaded and the agent has hooked")
   List<String> getInstrumentedClients();
 

@@ -50,7 +50,9 @@ final class Screen {
             "pid " + agent.text("pid"),
             "mode " + agent.text("mode"),
             files.isEmpty() ? "no rule file" : "rules " + files));
-    line(Style.PLAIN, "clients: " + agent.text("instrumentedClients"));
+    line(
+        Style.PLAIN,
+        "clients: " + agent.text("instrumentedClients") + "  store: " + agent.text("store"));
     if (!agent.text("lastReloadError").isEmpty()) {
       line(Style.ALARM, "edit refused: " + agent.text("lastReloadError"));
     }

@@ -1,0 +1,133 @@
+package dev.ratelimit.startup;
+
+import dev.ratelimit.config.RuleFileException;
+import dev.ratelimit.config.RuleFiles;
+import dev.ratelimit.log.Daemons;
+import dev.ratelimit.log.Log;
+import dev.ratelimit.rule.RuleSet;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The last good rules in the files. It compares content, since a Kubernetes ConfigMap changes by a
+ * swap of links that neither a file watcher nor a timestamp shows.
+ */
+final class LiveRules implements Runnable {
+  private static final long POLL_MILLIS = 1000;
+
+  /** An edit counts once it has stood this long, so that a file is not read half written. */
+  private static final long SETTLE_MILLIS = 200;
+
+  private final RuleFiles files;
+  private RuleFiles.@Nullable Snapshot seen;
+  private @Nullable RuleSet good;
+  private @Nullable Consumer<RuleSet> follower;
+  private volatile String error = "";
+
+  LiveRules(RuleFiles files) {
+    this.files = files;
+  }
+
+  /** Reads the files at start-up. Presets cannot be wrong, so alone they can wait. */
+  synchronized void check() throws RuleFileException {
+    if (!files.onlyPresets()) {
+      load(files.snapshot());
+    }
+  }
+
+  /** The rules to start with, which may have been edited since; null if none was ever good. */
+  synchronized @Nullable RuleSet latest() {
+    RuleFiles.Snapshot now = files.snapshot();
+    if (!now.equals(seen)) {
+      apply(now);
+    }
+    return good;
+  }
+
+  /** Passes on each later good edit. */
+  synchronized void follow(Consumer<RuleSet> edits) {
+    follower = edits;
+    if (!files.onlyPresets()) {
+      new Daemons("reload").newThread(this).start();
+    }
+  }
+
+  /** Reads the files even if they are unchanged, since a variable in them may have changed. */
+  synchronized String reload() {
+    return apply(files.snapshot());
+  }
+
+  List<String> names() {
+    return files.names();
+  }
+
+  /** Empty if the files as last seen are in force. */
+  String error() {
+    return error;
+  }
+
+  @Override
+  public void run() {
+    try {
+      while (true) {
+        Thread.sleep(POLL_MILLIS);
+        poll();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void poll() throws InterruptedException {
+    try {
+      RuleFiles.Snapshot first = files.snapshot();
+      if (isNew(first)) {
+        Thread.sleep(SETTLE_MILLIS);
+        applyIfStill(first);
+      }
+    } catch (RuntimeException | VirtualMachineError e) {
+      // The application may be short of memory only for now.
+      Log.fault("reloading the rules", e);
+    }
+  }
+
+  private synchronized boolean isNew(RuleFiles.Snapshot snapshot) {
+    return !snapshot.equals(seen);
+  }
+
+  private synchronized void applyIfStill(RuleFiles.Snapshot snapshot) {
+    if (isNew(snapshot) && snapshot.equals(files.snapshot())) {
+      apply(snapshot);
+    }
+  }
+
+  private String apply(RuleFiles.Snapshot snapshot) {
+    String outcome;
+    try {
+      RuleSet rules = load(snapshot);
+      if (follower == null) {
+        return "";
+      }
+      follower.accept(rules);
+      outcome = "reloaded " + String.join(", ", files.names());
+    } catch (RuleFileException e) {
+      outcome =
+          error + (good == null ? "; still without rules" : "; the last good rules stay in force");
+    }
+    Log.line(outcome);
+    return outcome;
+  }
+
+  private RuleSet load(RuleFiles.Snapshot snapshot) throws RuleFileException {
+    seen = snapshot;
+    try {
+      good = snapshot.load();
+      error = "";
+      return good;
+    } catch (RuleFileException e) {
+      error = String.valueOf(e.getMessage());
+      throw e;
+    }
+  }
+}

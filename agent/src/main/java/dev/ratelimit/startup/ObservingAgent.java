@@ -1,0 +1,66 @@
+package dev.ratelimit.startup;
+
+import dev.ratelimit.engine.Gate;
+import dev.ratelimit.jmx.Publisher;
+import dev.ratelimit.observe.Observer;
+import dev.ratelimit.observe.Reporter;
+import dev.ratelimit.observe.TrafficReport;
+import dev.ratelimit.status.Monitor;
+import java.lang.instrument.Instrumentation;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** The agent with the argument {@code observe}. It has no engine. */
+final class ObservingAgent extends Agent {
+  private final Observer observer =
+      new Observer(
+          new LongSupplier() {
+            @Override
+            public long getAsLong() {
+              return System.nanoTime();
+            }
+          });
+
+  ObservingAgent(Instrumentation instrumentation) {
+    super(instrumentation);
+  }
+
+  /** Reports start at once, since seeing no call at all is an answer too. */
+  @Override
+  void install() {
+    Reporter.start(
+        new TrafficReport(observer, Options.draftDirectory()), Options.reportPeriodNanos());
+    super.install();
+  }
+
+  @Override
+  Gate start(Publisher publisher) {
+    return observer;
+  }
+
+  @Override
+  public Monitor monitor() {
+    return observer;
+  }
+
+  @Override
+  public boolean observing() {
+    return true;
+  }
+
+  @Override
+  public List<String> files() {
+    return Collections.emptyList();
+  }
+
+  @Override
+  public String lastReloadError() {
+    return "";
+  }
+
+  @Override
+  public String reload() {
+    return NOTHING_TO_RELOAD;
+  }
+}
