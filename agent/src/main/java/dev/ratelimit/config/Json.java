@@ -66,7 +66,7 @@ public final class Json {
     try (JsonParser parser = factory.createParser(in)) {
       return new Json(file, parser, maxDepth, skipped).document();
     } catch (IOException e) {
-      throw new RuleFileException(file, Source.problem(e));
+      throw new RuleFileException(file, e);
     }
   }
 

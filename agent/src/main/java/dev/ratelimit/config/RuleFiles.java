@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The files, directories and presets that the agent's argument names. */
 public final class RuleFiles {
+  /** The largest rule file. */
+  public static final int MAX_BYTES = 16 << 20;
+
   private final List<String> names;
 
   private RuleFiles(List<String> names) {
@@ -90,7 +93,7 @@ public final class RuleFiles {
       try {
         addFiles(name, sources);
       } catch (IOException e) {
-        sources.add(Source.unreadable(name, Source.problem(e)));
+        sources.add(Source.unreadable(name, RuleFileException.problem(e)));
       } catch (DirectoryIteratorException | InvalidPathException e) {
         sources.add(Source.unreadable(name, "cannot be read: " + e.getMessage()));
       }
@@ -144,6 +147,11 @@ public final class RuleFiles {
 
     public RuleSet load() throws RuleFileException {
       return new RuleSetReader().read(sources);
+    }
+
+    /** Loads, and also looks for likely mistakes. */
+    public Checked check() throws RuleFileException {
+      return new Checked(sources);
     }
 
     @Override

@@ -31,7 +31,7 @@ final class RuleSetReader {
         add(source, source.parse());
       } catch (OutOfMemoryError e) {
         rules.clear();
-        throw new RuleFileException(source.name, "is too large for this JVM's heap (-Xmx)");
+        throw new RuleFileException(source.name, RuleFileException.HEAP_TOO_SMALL);
       }
     }
     // Else a file added on trial would quietly switch off the rules that are in force.

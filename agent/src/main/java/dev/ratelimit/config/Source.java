@@ -2,12 +2,9 @@ package dev.ratelimit.config;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
@@ -17,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One preset, or one file's content at a moment, or the reason why it could not be read. */
 final class Source {
-  static final int MAX_BYTES = 16 << 20;
   static final int MAX_DEPTH = 64;
 
   private static final String TOO_LARGE = "is larger than 16 MB, the most that a rule file may be";
@@ -53,14 +49,14 @@ final class Source {
   static Source read(Path file) {
     String name = file.toString();
     try (InputStream in = Files.newInputStream(file)) {
-      if (Files.size(file) > MAX_BYTES) {
+      if (Files.size(file) > RuleFiles.MAX_BYTES) {
         return unreadable(name, TOO_LARGE);
       }
       // A pipe has no size, so the copy is bounded too.
       ByteArrayOutputStream content = new ByteArrayOutputStream((int) Files.size(file));
       byte[] buffer = new byte[8192];
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        if (content.size() + count > MAX_BYTES) {
+        if (content.size() + count > RuleFiles.MAX_BYTES) {
           return unreadable(name, TOO_LARGE);
         }
         content.write(buffer, 0, count);
@@ -68,19 +64,8 @@ final class Source {
       return new Source(
           name, file.toAbsolutePath().resolveSibling(""), content.toByteArray(), null);
     } catch (IOException e) {
-      return unreadable(name, problem(e));
+      return unreadable(name, RuleFileException.problem(e));
     }
-  }
-
-  static String problem(IOException e) {
-    if (e instanceof NoSuchFileException) {
-      return "no such file or directory";
-    }
-    if (e instanceof CharConversionException) {
-      return "is not text in UTF-8";
-    }
-    return "cannot be read: "
-        + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage());
   }
 
   boolean isPreset() {

@@ -108,7 +108,7 @@ public final class Key {
       if (part.kind == Kind.ORIGIN) {
         return value;
       }
-      if (value != null && (part.kind.isNamed() || part.kind == Kind.CREDENTIAL)) {
+      if (value != null && part.kind.mayBeSecret()) {
         return null;
       }
       if (value != null) {
@@ -116,6 +116,19 @@ public final class Key {
       }
     }
     return label.length() > 0 || isEmpty() ? label.toString() : "no " + String.join(" or ", names);
+  }
+
+  /** Each part with its value, such as {@code owner = studio, header:x-tenant = (hidden)}. */
+  public String describe(Request request) {
+    List<String> described = new ArrayList<>();
+    for (int i = 0; i < parts.length; i++) {
+      String value = value(parts[i], request);
+      described.add(
+          names.get(i)
+              + " = "
+              + (value == null ? "(missing)" : parts[i].kind.mayBeSecret() ? "(hidden)" : value));
+    }
+    return String.join(", ", described);
   }
 
   /** The values, joined so that no two lists give one text. It holds secrets: only digest it. */
@@ -182,6 +195,10 @@ public final class Key {
 
     String word() {
       return name().toLowerCase(Locale.ROOT);
+    }
+
+    boolean mayBeSecret() {
+      return this == CREDENTIAL || isNamed();
     }
 
     boolean isNamed() {

@@ -39,6 +39,25 @@ public final class Match {
     return matchesTarget(request) && matchesPath(request) && matchesConditions(request);
   }
 
+  /** The names of the fields that keep it from matching. */
+  public List<String> differences(Request request) {
+    List<String> fields = new ArrayList<>();
+    addUnless(anyMatches(schemes, request.scheme()), "scheme", fields);
+    addUnless(anyMatches(hosts, request.host()), "host", fields);
+    addUnless(hasPort(request.port()), "port", fields);
+    addUnless(anyMatches(methods, request.method()), "method", fields);
+    addUnless(matchesPath(request), "path", fields);
+    addUnless(anyMatches(threads, request.thread()), "thread", fields);
+    addUnless(matchesConditions(request), "headers or query", fields);
+    return fields;
+  }
+
+  private static void addUnless(boolean matches, String field, List<String> fields) {
+    if (!matches) {
+      fields.add(field);
+    }
+  }
+
   /** Whether one of its paths has a {@code {name}}. */
   public boolean captures(String name) {
     for (PathPattern path : paths) {

@@ -127,7 +127,7 @@ class RuleFilesTest {
     Path deep = write("a.json", "{'rules': " + "[".repeat(100_000));
     assertThatThrownBy(() -> load(deep)).hasMessageEndingWith(":1:74: nested more than 64 deep");
     try (RandomAccessFile sparse = new RandomAccessFile(deep.toFile(), "rw")) {
-      sparse.setLength(Source.MAX_BYTES + 1);
+      sparse.setLength(RuleFiles.MAX_BYTES + 1);
     }
     assertThatThrownBy(() -> load(deep)).hasMessageContaining("larger than 16 MB");
   }

@@ -1,0 +1,67 @@
+package dev.ratelimit.config;
+
+import dev.ratelimit.log.Log;
+import dev.ratelimit.rule.Durations;
+import dev.ratelimit.rule.Limit;
+import dev.ratelimit.rule.Reach;
+import dev.ratelimit.rule.Rule;
+import dev.ratelimit.rule.RuleSet;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Valid rules, and what in them is probably not what their author meant. */
+public final class Checked {
+  private static final long HOUR = Durations.DAY / 24;
+
+  private final RuleSetReader reader = new RuleSetReader();
+  private final RuleSet rules;
+  private final List<String> warnings = new ArrayList<>();
+
+  Checked(List<Source> sources) throws RuleFileException {
+    rules = reader.read(sources);
+    for (Rule rule : rules.rules()) {
+      checkWindows(rule);
+      for (Rule route : rule.routes()) {
+        checkReach(route, rule);
+        checkWindows(route);
+      }
+    }
+  }
+
+  public RuleSet rules() {
+    return rules;
+  }
+
+  /** Each is one line that starts with a file, line and column. */
+  public List<String> warnings() {
+    return Collections.unmodifiableList(warnings);
+  }
+
+  private void checkReach(Rule route, Rule rule) {
+    if (Reach.isOutside(route, rule)) {
+      warn(route, "can never match: no call fits both its \"match\" and its rule's");
+      return;
+    }
+    Set<Rule> earlier = Reach.hiding(route, rule);
+    if (!earlier.isEmpty()) {
+      String names = earlier.stream().map(Rule::name).collect(Collectors.joining("\" or \""));
+      warn(route, "can never match: its calls go to the earlier \"" + names + "\"");
+    }
+  }
+
+  private void checkWindows(Rule rule) {
+    for (Limit limit : rule.limits()) {
+      if (limit.perNanos() >= HOUR && rules.store() == null) {
+        warn(rule, "allows " + limit + ", but with no \"store\" a restart forgets what was used");
+      }
+    }
+  }
+
+  private void warn(Rule rule, String problem) {
+    warnings.add(
+        Log.printable(reader.placeOf(rule) + ": warning: \"" + rule.name() + "\" " + problem));
+  }
+}
