@@ -86,7 +86,7 @@ public final class Main {
                       + String.join(", ", command.getSubcommands().keySet())
                   : "unexpected argument; put quotes round one that has spaces";
     }
-    err.println("ratelimit: " + Log.printable(problem.replaceFirst("(?s) but found .*", "")));
+    err.println("ratelimit: " + Log.printable(problem.replaceFirst("(?s)( but found |: ').*", "")));
     UnmatchedArgumentException.printSuggestions(e, err);
     err.println(
         "Try: java -jar ratelimit.jar "

@@ -200,9 +200,10 @@ final class RuleReader {
     Node earlier = named.putIfAbsent(name, node);
     if (earlier != null) {
       Node written = node.get("name");
-      String shown = Spelling.quoteName(written == null ? name : written.text());
+      // A default name may come from a variable, whose value is never quoted.
+      String shown = written == null ? "" : Spelling.quoteName(written.text());
       throw node.error(
-          "the name"
+          (written == null ? "the default name" : "the name")
               + shown
               + " is repeated: it is also at "
               + earlier.place()

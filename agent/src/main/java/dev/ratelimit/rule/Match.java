@@ -176,7 +176,7 @@ public final class Match {
     }
 
     public Builder host(String glob) {
-      String host = UrlText.host(glob);
+      String host = Hosts.normal(glob);
       boolean hasPort = host.indexOf(':') >= 0 && host.indexOf(':') == host.lastIndexOf(':');
       if (hasPort || !consistsOf(host, "*.-_:%")) {
         throw new IllegalArgumentException(

@@ -56,7 +56,7 @@ public final class Request {
       String thread) {
     this.method = method.toUpperCase(Locale.ROOT);
     this.scheme = scheme.toLowerCase(Locale.ROOT);
-    this.host = UrlText.host(host);
+    this.host = Hosts.normal(host);
     this.port = port >= 0 ? port : defaultPort(this.scheme);
     this.path = path;
     this.query = query;

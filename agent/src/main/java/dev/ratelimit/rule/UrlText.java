@@ -7,22 +7,12 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gives one spelling to the hosts, paths and parameters that servers take for the same. */
+/** Gives one spelling to the paths and parameters that servers take for the same. */
 final class UrlText {
   private UrlText() {}
-
-  /** In lower case, with no trailing dot and no brackets round an IPv6 address. */
-  static String host(String host) {
-    String lower = host.toLowerCase(Locale.ROOT);
-    if (lower.startsWith("[") && lower.endsWith("]")) {
-      return lower.substring(1, lower.length() - 1);
-    }
-    return lower.endsWith(".") ? lower.substring(0, lower.length() - 1) : lower;
-  }
 
   /** Whether the path is its own only reading. */
   static boolean isPlain(String path) {
