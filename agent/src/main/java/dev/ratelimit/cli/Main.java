@@ -1,5 +1,6 @@
 package dev.ratelimit.cli;
 
+import dev.ratelimit.cli.top.TopCommand;
 import dev.ratelimit.config.RuleFileException;
 import dev.ratelimit.log.Log;
 import dev.ratelimit.log.Version;
@@ -22,7 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     },
     description = "Keeps an unmodified Java application inside the quotas of the APIs it calls.",
     versionProvider = Main.Versions.class,
-    subcommands = {CheckCommand.class, ExplainCommand.class, ImportCommand.class},
+    subcommands = {CheckCommand.class, ExplainCommand.class, TopCommand.class, ImportCommand.class},
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Done.",

@@ -133,7 +133,7 @@ public final class Json {
     while (parser.nextToken() != JsonToken.END_OBJECT) {
       String name = parser.currentName();
       if (!seen.add(name)) {
-        throw error("the field" + Spelling.quoteName(name) + " is repeated");
+        throw error("the field" + Spelling.quoteField(name) + " is repeated");
       }
       long position = here();
       parser.nextToken();

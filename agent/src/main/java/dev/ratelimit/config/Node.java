@@ -94,7 +94,7 @@ public final class Node {
 
   /** An error at this value, in a sentence that starts with its field's name. */
   RuleFileException invalid(String must) {
-    String name = Spelling.quoteName(field);
+    String name = Spelling.quoteField(field);
     return error((name.isEmpty() ? "this value" : name.substring(1)) + " " + must);
   }
 
@@ -126,7 +126,7 @@ public final class Node {
         String shown =
             Spelling.isSlip(value.field, names)
                 ? " \"" + value.field + "\""
-                : Spelling.quoteName(value.field);
+                : Spelling.quoteField(value.field);
         throw value.fieldError(
             "unknown field" + shown + " in " + in + Spelling.advice(value.field, names));
       }

@@ -201,10 +201,9 @@ final class RuleReader {
     if (earlier != null) {
       Node written = node.get("name");
       // A default name may come from a variable, whose value is never quoted.
-      String shown = written == null ? "" : Spelling.quoteName(written.text());
+
       throw node.error(
-          (written == null ? "the default name" : "the name")
-              + shown
+          (written == null ? "the default name" : "the name \"" + written.text() + "\"")
               + " is repeated: it is also at "
               + earlier.place()
               + "; give each its own \"name\"");

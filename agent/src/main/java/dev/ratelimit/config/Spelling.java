@@ -9,23 +9,19 @@ final class Spelling {
   private Spelling() {}
 
   /**
-   * The text in quotes after a space, or "" if it does not look like a name. In a broken file a
-   * credential can stand anywhere.
+   * The text in quotes after a space, or "" unless it is a word or two in camel case. In a broken
+   * file a credential can stand anywhere.
    */
-  static String quoteName(String text) {
-    int digits = 0;
-    int capitals = 0;
-    int small = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (!Character.isLetterOrDigit(c) && "_-.$ ".indexOf(c) < 0) {
-        return "";
-      }
-      digits += Character.isDigit(c) ? 1 : 0;
-      capitals += Character.isUpperCase(c) ? 1 : 0;
-      small += Character.isLowerCase(c) ? 1 : 0;
-    }
-    boolean name = text.length() <= 32 && digits <= 2 && (small == 0 || capitals * 2 <= small);
+  static String quoteField(String text) {
+    return text.matches("[a-z]{1,10}([A-Z][a-z]{1,10})?") ? " \"" + text + "\"" : "";
+  }
+
+  /** Likewise for the name of an environment variable or system property. */
+  static String quoteVariable(String text) {
+    boolean name =
+        text.length() <= 64
+            && text.matches(
+                "([A-Z]{1,16}[0-9]?(_|$)|[0-9]{1,2}(_|$))+|[a-z]{1,16}([._-][a-z]{1,16}|[A-Z][a-z]{2,16})*[0-9]?");
     return name ? " \"" + text + "\"" : "";
   }
 

@@ -43,7 +43,7 @@ final class Values {
     if (value == null) {
       throw node.error(
           "the variable"
-              + Spelling.quoteName(name)
+              + Spelling.quoteVariable(name)
               + " is set neither in the environment nor as a system property");
     }
     return value;

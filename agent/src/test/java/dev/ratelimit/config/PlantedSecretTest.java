@@ -60,6 +60,12 @@ class PlantedSecretTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"hunter2", "sk_live_abcdef", "TOPSECRET", "my-secret-token"})
+  void noErrorQuotesAFieldThatIsNoWord(String secret) {
+    assertThat(refusal("{\"" + secret + "\": 1}")).contains("unknown field").doesNotContain(secret);
+  }
+
   @Test
   void noErrorQuotesOwnersWrittenBackwards() {
     assertThat(refusal("{\"rules\": [{\"owners\": {\"hunter2\": \"studio\"}}]}"))
