@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 final class Screen {
   private static final int BAR = 10;
   private static final int KEYS_SHOWN = 5;
+  private static final int LIVE_RULES_SHOWN = 15;
   private static final int HOSTS_SHOWN = 10;
 
   private final List<String> lines = new ArrayList<>();
@@ -67,7 +68,8 @@ final class Screen {
     }
     Table table =
         new Table("RULE / KEY", "USED", "LIMIT", "SOURCE", ">WAITING", ">DRAIN", ">CALLS", ">429s");
-    for (Figures rule : rules) {
+    List<Figures> fitting = terminal ? busiest(rules) : rules;
+    for (Figures rule : fitting) {
       List<Figures> quotas = ownQuotas(rule);
       // A rule with no key has one quota, which needs no row of its own.
       boolean single = quotas.size() == 1 && quotas.get(0).text("key").isEmpty();
@@ -82,8 +84,25 @@ final class Screen {
         table.row(Style.PLAIN, "  (the busiest of " + rule.text("keys") + " keys)");
       }
     }
+    if (fitting.size() < rules.size()) {
+      table.row(
+          Style.PLAIN, "(and " + (rules.size() - fitting.size()) + " more; --once shows all)");
+    }
     lines.add("");
     lines.addAll(table.lines(terminal));
+  }
+
+  /** In the given order. Hundreds of routes would scroll the ones that wait off the screen. */
+  private static List<Figures> busiest(List<Figures> rules) {
+    List<Figures> kept = new ArrayList<>(rules);
+    kept.retainAll(
+        rules.stream()
+            .sorted(
+                Comparator.<Figures>comparingLong(rule -> -rule.number("waiting"))
+                    .thenComparingLong(rule -> -rule.number("calls")))
+            .limit(LIVE_RULES_SHOWN)
+            .collect(Collectors.toSet()));
+    return kept;
   }
 
   /** A rule's bean also lists its routes' quotas, which are shown under those routes. */

@@ -84,8 +84,8 @@ public final class TopCommand implements Callable<Integer> {
       while (true) {
         String frame = String.join(System.lineSeparator(), Screen.of(figures, terminal));
         out.println((terminal ? CLEAR_SCREEN : "") + frame);
-        // The error is that of a closed pipe, whose reader has seen enough.
-        if (once || out.checkError()) {
+        // A closed pipe shows only in the stream under picocli's writer, which checkError flushes.
+        if (once || out.checkError() || System.out.checkError()) {
           return;
         }
         Thread.sleep(REFRESH_MILLIS);
