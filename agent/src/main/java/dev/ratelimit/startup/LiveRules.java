@@ -5,6 +5,7 @@ import dev.ratelimit.config.RuleFiles;
 import dev.ratelimit.log.Daemons;
 import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.RuleSet;
+import java.io.File;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ final class LiveRules implements Runnable {
   private static final long SETTLE_MILLIS = 200;
 
   private final RuleFiles files;
+  private final boolean piped;
   private RuleFiles.@Nullable Snapshot seen;
   private @Nullable RuleSet good;
   private @Nullable Consumer<RuleSet> follower;
@@ -27,6 +29,18 @@ final class LiveRules implements Runnable {
 
   LiveRules(RuleFiles files) {
     this.files = files;
+    this.piped = namesPipe(files);
+  }
+
+  /** A pipe, as from a shell's {@code <(...)}, is empty or blocks when it is read again. */
+  private static boolean namesPipe(RuleFiles files) {
+    for (String name : files.names()) {
+      File file = new File(name);
+      if (file.exists() && !file.isFile() && !file.isDirectory()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Reads the files at start-up. Presets cannot be wrong, so alone they can wait. */
@@ -38,6 +52,9 @@ final class LiveRules implements Runnable {
 
   /** The rules to start with, which may have been edited since; null if none was ever good. */
   synchronized @Nullable RuleSet latest() {
+    if (piped) {
+      return good;
+    }
     RuleFiles.Snapshot now = files.snapshot();
     if (!now.equals(seen)) {
       apply(now);
@@ -48,14 +65,14 @@ final class LiveRules implements Runnable {
   /** Passes on each later good edit. */
   synchronized void follow(Consumer<RuleSet> edits) {
     follower = edits;
-    if (!files.onlyPresets()) {
+    if (!files.onlyPresets() && !piped) {
       new Daemons("reload").newThread(this).start();
     }
   }
 
   /** Reads the files even if they are unchanged, since a variable in them may have changed. */
   synchronized String reload() {
-    return apply(files.snapshot());
+    return piped ? "rules from a pipe cannot be read again" : apply(files.snapshot());
   }
 
   List<String> names() {

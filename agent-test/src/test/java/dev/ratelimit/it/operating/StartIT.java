@@ -1,6 +1,7 @@
 package dev.ratelimit.it.operating;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.ratelimit.harness.Exit;
 import dev.ratelimit.harness.Fork;
@@ -8,6 +9,7 @@ import dev.ratelimit.harness.Jdk;
 import dev.ratelimit.harness.Jvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +50,17 @@ class StartIT extends Workplace {
       assertThat(app.finish().err()).isEmpty();
     }
     assertThat(log).content().startsWith("earlier").contains("limts", "starting without rules");
+  }
+
+  @Test
+  void rulesFromAPipeAreReadOnce() throws Exception {
+    Fork.start(new ProcessBuilder("mkfifo", "rules.json").directory(directory.toFile())).finish();
+
+    try (Fork app = start(WITH_RULES)) {
+      assertTimeoutPreemptively(Duration.ofMinutes(2), () -> rules(billing(9, "1s")));
+
+      assertThat(app.ask("get " + api.url("/flaky"))).isEqualTo("200");
+    }
   }
 
   @Test
