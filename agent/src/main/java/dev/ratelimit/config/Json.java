@@ -16,7 +16,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Reads JSON into {@link Node}s with Jackson's streaming parser. */
+/**
+ * Reads JSON into {@link Node}s with Jackson's streaming parser.
+ *
+ * <p>Numbers are taken as text, never as a BigDecimal: on Java 25 the first of those starts the
+ * common ForkJoinPool before the application can size it.
+ */
 public final class Json {
   /** What Jackson's message holds, and what we say instead: its own may quote a credential. */
   private static final String[][] PROBLEMS = {
@@ -29,6 +34,7 @@ public final class Json {
     {"close marker", "this bracket closes nothing that is open"},
     {"escape", "a string has an unknown escape or no closing quote; write a backslash as \\\\"},
     {"Invalid UTF-", "the file is not UTF-8; save it as UTF-8"},
+    {"Non-standard token", "this is no JSON number"},
     {"umeric value", "this is no JSON number"},
     {"expected a va", "a value must come here; text goes in straight double quotes"}
   };

@@ -66,7 +66,7 @@ final class Values {
   static int choice(Node node, List<String> choices) throws RuleFileException {
     int index = choices.indexOf(string(node));
     if (index < 0) {
-      throw unknown(node, node.field(), choices);
+      throw unknown(node, "\"" + node.field() + "\" value", choices);
     }
     return index;
   }

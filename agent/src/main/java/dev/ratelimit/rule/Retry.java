@@ -1,7 +1,5 @@
 package dev.ratelimit.rule;
 
-import java.util.Arrays;
-
 /** How often, and after what waits, a throttled call is sent again. */
 public final class Retry {
   private static final long SECOND = 1_000_000_000L;
@@ -22,7 +20,6 @@ public final class Retry {
     this.maxBackoffNanos = maxBackoffNanos;
     this.maxPauseNanos = maxPauseNanos;
     this.statuses = statuses.clone();
-    Arrays.sort(this.statuses);
   }
 
   /** Sends in all, the first one included. */
@@ -42,13 +39,18 @@ public final class Retry {
     return maxPauseNanos;
   }
 
-  /** The further statuses to treat as throttling, in rising order. */
+  /** The further statuses to treat as throttling. */
   public int[] statuses() {
     return statuses.clone();
   }
 
   /** Whether the rule names this status as throttling. */
   public boolean lists(int status) {
-    return Arrays.binarySearch(statuses, status) >= 0;
+    for (int listed : statuses) {
+      if (listed == status) {
+        return true;
+      }
+    }
+    return false;
   }
 }

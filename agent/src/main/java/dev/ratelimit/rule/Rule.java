@@ -102,11 +102,6 @@ public final class Rule {
     return key;
   }
 
-  /** Whether it, or its rule, lists owners. */
-  public boolean hasOwners() {
-    return !owners.isEmpty();
-  }
-
   /** Above 0 and at most 1. */
   public double share() {
     return share;

@@ -188,64 +188,65 @@ class RuleFileTest {
       quoteCharacter = '`',
       textBlock =
           """
-          'preset': 'measurable'                              | did you mean "measurabl"?
-          'learn': 'folow'                                    | did you mean "follow"?
-          'key': ['credentials']                              | did you mean "credential"?
-          'key': ['headers:X-A']                              | did you mean "header:NAME"?
-          'key': ['header:X A']                               | must name a header
-          'key': ['header:X-A', 'header:x-a']                 | twice
-          'key': ['path:id'], 'match': {'path': '/a/{other}'} | has that {NAME}
-          'name': 'a', 'name': 'b'                            | "name" is repeated
-          'name': ' '                                         | not empty
-          'routes': [{'name': 'a'}, {'name': 'a'}]            | the name "a" is repeated
-          'routes': [{'routes': []}]                          | unknown field "routes" in a route
-          'routes': [{'preset': 'github'}]                    | unknown field "preset" in a route
-          'preset': 'measurabl', 'routes': [{'name': 'read'}] | did you mean "reads"?
-          'preset': 'measurabl', 'routes': [{'cost': 1}]      | needs "match"
-          'preset': 'measurabl', 'match': []                  | needs an object
-          'limits': {'requests': 1, 'per': '1s'}              | must be a list
-          'limits': [{'per': '1s'}]                           | needs "requests"
-          'limits': [{'requests': 0, 'per': '1s'}]            | from 1 to 1000000000000
-          'limits': [{'requests': 1.5, 'per': '1s'}]          | whole number
-          'limits': [{'requests': 1e999, 'per': '1s'}]        | whole number
-          'limits': [{'requests': '1', 'per': '1s'}]          | without quotes
-          'limits': [{'requests': 1, 'per': 60}]              | "per" must be a duration
-          'limits': [{'requests': 1, 'per': '0s'}]            | at least 1ms
-          'limits': [{'requests': 1, 'per': '4000d'}]         | at most 10 years
-          'limits': [{'requests': 1, 'per': '1d', 'zone': 'UTC'}]                        | needs "resetsAt"
-          'limits': [{'requests': 1, 'per': '7h', 'resetsAt': '00:00'}]                  | divide a day
-          'limits': [{'requests': 1, 'per': '1d', 'resetsAt': '24:00'}]                  | time of day
-          'limits': [{'requests': 1, 'per': '1d', 'resetsAt': '00:00', 'burst': 1}]      | cannot have both
-          'limits': [{'requests': 1, 'per': '1d', 'resetsAt': '00:00', 'zone': 'Asia/Tokio'}] | "Asia/Tokyo"?
-          'cost': 3, 'limits': [{'requests': 9, 'per': '1s', 'burst': 2}]                | above the limit
-          'limits': [{'requests': 2, 'per': '1s'}], 'routes': [{'cost': 3}]              | above the limit
-          'cost': 3, 'routes': [{'limits': [{'requests': 2, 'per': '1s'}]}]              | above the limit
+              'preset': 'measurable'                              | did you mean "measurabl"?
+              'learn': 'folow'                                    | did you mean "follow"?
+              'key': ['credentials']                              | did you mean "credential"?
+              'key': ['headers:X-A']                              | did you mean "header:NAME"?
+              'key': ['header:X A']                               | must name a header
+              'key': ['header:X-A', 'header:x-a']                 | twice
+              'key': ['path:id'], 'match': {'path': '/a/{other}'} | has that {NAME}
+              'name': 'a', 'name': 'b'                            | "name" is repeated
+              'name': ' '                                         | not empty
+              'routes': [{'name': 'a'}, {'name': 'a'}]            | the name "a" is repeated
+              'routes': [{'routes': []}]                          | unknown field "routes" in a route
+              'routes': [{'preset': 'github'}]                    | unknown field "preset" in a route
+              'preset': 'measurabl', 'routes': [{'name': 'read'}] | did you mean "reads"?
+              'preset': 'measurabl', 'routes': [{'cost': 1}]      | needs "match"
+              'preset': 'measurabl', 'match': []                  | needs an object
+              'limits': {'requests': 1, 'per': '1s'}              | must be a list
+              'limits': [{'per': '1s'}]                           | needs "requests"
+              'limits': [{'requests': 0, 'per': '1s'}]            | from 1 to 1000000000000
+              'limits': [{'requests': 1.5, 'per': '1s'}]          | whole number
+              'limits': [{'requests': 1e999, 'per': '1s'}]        | whole number
+              'limits': [{'requests': '1', 'per': '1s'}]          | without quotes
+              'limits': [{'requests': 1, 'per': 60}]              | "per" must be a duration
+              'limits': [{'requests': 1, 'per': '0s'}]            | at least 1ms
+              'limits': [{'requests': 1, 'per': '4000d'}]         | at most 10 years
+              'limits': [{'requests': 1, 'per': '1d', 'zone': 'UTC'}]                        | needs "resetsAt"
+              'limits': [{'requests': 1, 'per': '7h', 'resetsAt': '00:00'}]                  | divide a day
+              'limits': [{'requests': 1, 'per': '1d', 'resetsAt': '24:00'}]                  | time of day
+              'limits': [{'requests': 1, 'per': '1d', 'resetsAt': '00:00', 'burst': 1}]      | cannot have both
+              'limits': [{'requests': 1, 'per': '1d', 'resetsAt': '00:00', 'zone': 'Asia/Tokio'}] | "Asia/Tokyo"?
+              'cost': 3, 'limits': [{'requests': 9, 'per': '1s', 'burst': 2}]                | above the limit
+              'limits': [{'requests': 2, 'per': '1s'}], 'routes': [{'cost': 3}]              | above the limit
+              'cost': 3, 'routes': [{'limits': [{'requests': 2, 'per': '1s'}]}]              | above the limit
+              'share': NaN                                        | no JSON number
           'share': 50                                         | at most 1
-          'maxWait': null                                     | must be a duration
-          'retry': {'statuses': [200]}                        | from 400 to 599
-          'retry': {'backoff': '2s', 'maxBackoff': '1s'}      | not be longer
-          'owners': {'a': ['k']}                              | has no effect
-          'key': 'owner', 'owners': {'a': ['k'], 'b': ['Bearer k']} | two owners
-          'key': 'owner', 'owners': {'a': ['']}               | not empty
-          'match': {'host': 'https://example.com'}            | a host alone
-          'match': {'host': 'localhost:8080'}                 | a host alone
-          'match': {'host': []}                               | empty list
-          'match': {'host': '${NOT_SET_ANYWHERE}'}            | "NOT_SET_ANYWHERE" is set neither
-          'match': {'host': '${OPEN'}                         | no part of a ${NAME}
-          'match': {'scheme': 'ftp'}                          | "http" or "https"
-          'match': {'method': 'GET,POST'}                     | one method
-          'match': {'port': 70000}                            | from 1 to 65535
-          'match': {'path': 'v1'}                             | start with /
-          'match': {'path': '/a?b=c'}                         | "query" matches parameters
-          'match': {'path': '/a**'}                           | whole segment
-          'match': {'path': '/{a'}                            | brace
-          'match': {'headers': {'X-A': 1}}                    | true (present)
-          'name': 'a' 'cost': 1                               | a comma is missing
-          'name': a                                           | double quotes
-          name: 'a'                                           | name in straight double quotes
-          'name' 'a'                                          | a colon
-          'name': 'C:\\data'                                  | backslash
-          'name': 'a                                          | ends too soon
+              'maxWait': null                                     | must be a duration
+              'retry': {'statuses': [200]}                        | from 400 to 599
+              'retry': {'backoff': '2s', 'maxBackoff': '1s'}      | not be longer
+              'owners': {'a': ['k']}                              | has no effect
+              'key': 'owner', 'owners': {'a': ['k'], 'b': ['Bearer k']} | two owners
+              'key': 'owner', 'owners': {'a': ['']}               | not empty
+              'match': {'host': 'https://example.com'}            | a host alone
+              'match': {'host': 'localhost:8080'}                 | a host alone
+              'match': {'host': []}                               | empty list
+              'match': {'host': '${NOT_SET_ANYWHERE}'}            | "NOT_SET_ANYWHERE" is set neither
+              'match': {'host': '${OPEN'}                         | no part of a ${NAME}
+              'match': {'scheme': 'ftp'}                          | "http" or "https"
+              'match': {'method': 'GET,POST'}                     | one method
+              'match': {'port': 70000}                            | from 1 to 65535
+              'match': {'path': 'v1'}                             | start with /
+              'match': {'path': '/a?b=c'}                         | "query" matches parameters
+              'match': {'path': '/a**'}                           | whole segment
+              'match': {'path': '/{a'}                            | brace
+              'match': {'headers': {'X-A': 1}}                    | true (present)
+              'name': 'a' 'cost': 1                               | a comma is missing
+              'name': a                                           | double quotes
+              name: 'a'                                           | name in straight double quotes
+              'name' 'a'                                          | a colon
+              'name': 'C:\\data'                                  | backslash
+              'name': 'a                                          | ends too soon
           """)
   void refusesABadRule(String fields, String problem) {
     assertThatThrownBy(() -> rule(fields))

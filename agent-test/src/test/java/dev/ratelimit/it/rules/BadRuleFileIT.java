@@ -52,7 +52,7 @@ class BadRuleFileIT {
     Files.writeString(
         directory.resolve("rules.json"), "{\"rules\": [{\"learn\": \"${API_KEY}\"}]}");
     assertThat(refusal(Jdk.current(), "rules.json"))
-        .contains("unknown learn")
+        .contains("unknown \"learn\" value")
         .doesNotContain("hunter2");
   }
 }
