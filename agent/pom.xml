@@ -36,6 +36,31 @@
       <version>4.7.7</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- For Jedis. Version 1.7 finds its silent binding without a service file. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Only compiled against. -->
     <dependency>
@@ -163,6 +188,7 @@
               <includeScope>runtime</includeScope>
               <excludeArtifactIds>checker-qual,error_prone_annotations</excludeArtifactIds>
               <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/libraries</outputDirectory>
             </configuration>
           </execution>
@@ -176,6 +202,7 @@
             <configuration>
               <artifact>com.github.ben-manes.caffeine:caffeine:3.3.1</artifact>
               <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/libraries-java11</outputDirectory>
             </configuration>
           </execution>

@@ -14,26 +14,67 @@
     </firstmatchmapper>
   </mapper>
 
-  <patternset id="library-content" excludes="META-INF/**,module-info.class"/>
+  <patternset id="library-content" excludes="META-INF/**,module-info.class">
+    <!-- Of Jedis the agent uses only the plain connection. -->
+    <exclude name="redis/clients/jedis/annots/**"/>
+    <exclude name="redis/clients/jedis/bloom/**"/>
+    <exclude name="redis/clients/jedis/builders/**"/>
+    <exclude name="redis/clients/jedis/csc/**"/>
+    <exclude name="redis/clients/jedis/executors/**"/>
+    <exclude name="redis/clients/jedis/json/**"/>
+    <exclude name="redis/clients/jedis/mcf/**"/>
+    <exclude name="redis/clients/jedis/params/**"/>
+    <exclude name="redis/clients/jedis/providers/**"/>
+    <exclude name="redis/clients/jedis/resps/**"/>
+    <exclude name="redis/clients/jedis/search/**"/>
+    <exclude name="redis/clients/jedis/timeseries/**"/>
+    <exclude name="redis/clients/jedis/commands/*Commands.class"/>
+    <exclude name="redis/clients/jedis/BuilderFactory*"/>
+  </patternset>
+
+  <macrodef name="licences">
+    <attribute name="of"/>
+    <sequential>
+      <unzip src="target/libraries/@{of}.jar" dest="${jar}/META-INF/licenses/@{of}">
+        <patternset includes="META-INF/*LICENSE,META-INF/NOTICE,META-INF/licenses/*"/>
+        <flattenmapper/>
+      </unzip>
+    </sequential>
+  </macrodef>
 
   <target name="lay-out">
-    <delete dir="${jar}/dev/ratelimit/private/dev"/>
-    <copy todir="${jar}" overwrite="true">
+    <delete dir="${jar}"/>
+    <copy todir="${jar}">
       <fileset dir="target/classes" includes="dev/ratelimit/premain/**"/>
     </copy>
     <copy todir="${jar}/dev/ratelimit/private">
       <fileset dir="target/classes" excludes="dev/ratelimit/premain/**"/>
       <mapper refid="hidden"/>
     </copy>
-    <unzip dest="${jar}/dev/ratelimit/private" overwrite="false">
+    <unzip dest="${jar}/dev/ratelimit/private">
       <fileset dir="target/libraries"/>
       <patternset refid="library-content"/>
       <mapper refid="hidden"/>
     </unzip>
-    <unzip dest="${jar}/dev/ratelimit/private11" overwrite="false">
+    <unzip dest="${jar}/dev/ratelimit/private11">
       <fileset dir="target/libraries-java11"/>
       <patternset refid="library-content"/>
       <mapper refid="hidden"/>
     </unzip>
+    <exec executable="${java.home}/bin/java" failonerror="true">
+      <arg value="-cp"/>
+      <arg file="target/libraries/byte-buddy.jar"/>
+      <arg file="src/build/TrimJackson.java"/>
+      <arg file="${jar}/dev/ratelimit/private/com/fasterxml/jackson/core/base/ParserMinimalBase.classdata"/>
+    </exec>
+
+    <copy todir="${jar}/META-INF/licenses">
+      <fileset dir="src/build/licenses"/>
+    </copy>
+    <licences of="byte-buddy"/>
+    <licences of="caffeine"/>
+    <licences of="jackson-core"/>
+    <!-- Its jar has no copy of the Apache License. -->
+    <copy file="${jar}/META-INF/licenses/jackson-core/LICENSE" todir="${jar}/META-INF/licenses/picocli"/>
   </target>
 </project>

@@ -46,7 +46,7 @@ public abstract class AsyncExchange<R> {
    */
   protected abstract CompletionStage<?> discard(R response) throws Throwable;
 
-  /** Where a call goes on after a wait: never on the engine's thread, since a send can block. */
+  /** Where a call goes on after a wait. */
   protected Executor executor() {
     return handoff;
   }

@@ -1,34 +1,22 @@
 package dev.ratelimit.client;
 
-import dev.ratelimit.log.Daemons;
 import java.security.AccessControlContext;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Continues an application's call on one of a few threads of the agent, with the context class
- * loader and the permissions that the call had.
+ * Continues an application's call on the thread of the engine that ends its wait, with the context
+ * class loader and the permissions that the call had.
  */
 public final class Handoff implements Executor {
-  private final @Nullable ClassLoader contextLoader;
-  private final @Nullable AccessControlContext rights;
+  private final @Nullable AccessControlContext rights =
+      System.getSecurityManager() == null ? null : AccessController.getContext();
+  private final @Nullable ClassLoader contextLoader =
+      AccessController.doPrivileged(new ContextLoader());
 
-  private Handoff() {
-    if (System.getSecurityManager() == null) {
-      rights = null;
-      contextLoader = Thread.currentThread().getContextClassLoader();
-    } else {
-      rights = AccessController.getContext();
-      contextLoader =
-          AccessController.doPrivileged(
-              (PrivilegedAction<ClassLoader>) () -> Thread.currentThread().getContextClassLoader());
-    }
-  }
+  private Handoff() {}
 
   public static Executor fromThisThread() {
     return new Handoff();
@@ -36,36 +24,33 @@ public final class Handoff implements Executor {
 
   @Override
   public void execute(Runnable work) {
-    Pool.THREADS.execute(() -> runInContext(work));
-  }
-
-  private void runInContext(Runnable work) {
-    Thread thread = Thread.currentThread();
-    ClassLoader own = thread.getContextClassLoader();
-    thread.setContextClassLoader(contextLoader);
+    ClassLoader own = AccessController.doPrivileged(new ContextLoader());
+    setContextLoader(contextLoader);
     try {
-      AccessController.doPrivileged(
-          (PrivilegedAction<Boolean>)
-              () -> {
-                work.run();
-                return true;
-              },
-          rights);
+      runWith(rights, work);
     } finally {
-      thread.setContextClassLoader(own);
+      setContextLoader(own);
     }
   }
 
-  private static final class Pool {
-    /** More than one, so that a slow name look-up does not hold up calls to other hosts. */
-    private static final int SIZE = 4;
+  private static void setContextLoader(@Nullable ClassLoader loader) {
+    runWith(null, () -> Thread.currentThread().setContextClassLoader(loader));
+  }
 
-    static final ThreadPoolExecutor THREADS =
-        new ThreadPoolExecutor(
-            SIZE, SIZE, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new Daemons("send"));
+  /** Null stands for the agent's own rights. */
+  private static void runWith(@Nullable AccessControlContext rights, Runnable work) {
+    PrivilegedAction<Boolean> action =
+        () -> {
+          work.run();
+          return true;
+        };
+    AccessController.doPrivileged(action, rights);
+  }
 
-    static {
-      THREADS.allowCoreThreadTimeOut(true);
+  private static final class ContextLoader implements PrivilegedAction<ClassLoader> {
+    @Override
+    public ClassLoader run() {
+      return Thread.currentThread().getContextClassLoader();
     }
   }
 }
