@@ -51,6 +51,11 @@ final class KeyCache {
     cache.put(quota.key, quota);
   }
 
+  Iterable<Quota> all(long now) {
+    leases.now = now;
+    return cache.asMap().values();
+  }
+
   long size() {
     return cache.estimatedSize();
   }

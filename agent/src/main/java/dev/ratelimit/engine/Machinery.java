@@ -6,6 +6,7 @@ import java.util.Random;
 /** The parts of one engine, wired together. All but the timer are used only within a turn. */
 final class Machinery {
   final Timer timer;
+  final Quotas quotas;
   final Lanes lanes;
   final Flights flights;
   final Sharing sharing;
@@ -24,7 +25,7 @@ final class Machinery {
       int mostKeys) {
     Alarms alarms = new Alarms();
     Outbox outbox = new Outbox();
-    Quotas quotas = new Quotas(timer, mostKeys);
+    this.quotas = new Quotas(timer, mostKeys);
     this.timer = timer;
     this.lanes = new Lanes(alarms);
     this.flights = new Flights(quotas);
@@ -39,7 +40,9 @@ final class Machinery {
   /** Puts rules in force, under the share that the store's health allows, for waiters too. */
   void enact(Rulebook rulebook, long now) {
     sharing.use(rulebook.store);
-    rulebook.apply(sharing.isWorking());
+    if (rulebook.apply(sharing.isWorking())) {
+      quotas.refreshAll(now);
+    }
     binder.use(rulebook);
     if (!lanes.all().isEmpty()) {
       scheduler.requeue(lanes.all(), now);

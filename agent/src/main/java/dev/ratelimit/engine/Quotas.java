@@ -34,6 +34,16 @@ final class Quotas {
     }
   }
 
+  /** Gives every key its new terms now, lest it expire by a window that has since grown. */
+  void refreshAll(long now) {
+    if (cache != null) {
+      for (Quota quota : cache.all(now)) {
+        quota.refresh(now, clock);
+        cache.keep(quota, now);
+      }
+    }
+  }
+
   /** Drops the keys that no longer matter, and tells whether any are left. */
   boolean expire(long now) {
     return cache != null && cache.expire(now) > 0;

@@ -11,6 +11,7 @@ import dev.ratelimit.rule.Learn;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.Listener;
+import java.util.Objects;
 import java.util.Random;
 
 /** Lets each response teach its home quota, and decides whether its request goes again. */
@@ -80,8 +81,7 @@ final class Responses {
 
   private long teach(Quota quota, Reply reply, long now) {
     quota.refresh(now, clock);
-    ServerWord word = quota.word == null ? new ServerWord(null) : quota.word;
-    quota.word = word;
+    ServerWord word = Objects.requireNonNull(quota.word);
     long pauseNanos = word.hear(reply, quota.rule(), random);
     if (quota.rule().learn() != Learn.OFF && reply.isTrusted()) {
       quota.follow(word, reply, now, clock);
@@ -103,6 +103,10 @@ final class Responses {
     first.policies = policies;
     int changes = policies.changes();
     home.bind(binder.group(home, policies.hear(ticket.request, policy), ticket.request, now));
+    if (home.quota().word == null) {
+      // This response is its first word, so it needs no probe.
+      home.quota().word = new ServerWord(null);
+    }
     if (home.quota() != charged && charged.word != null) {
       charged.word.ended(now, ticket.sentAt, 0);
       flights.changed(charged, now);

@@ -59,11 +59,13 @@ final class Rulebook {
     return entry;
   }
 
-  /** Puts these rules in force in their scopes. */
-  void apply(boolean sharedElsewhere) {
+  /** Puts these rules in force in their scopes, and tells whether a key's limits have changed. */
+  boolean apply(boolean sharedElsewhere) {
+    boolean keysAffected = false;
     for (Entry entry : flat) {
-      entry.scope.apply(entry.rule, entry.parent, sharedElsewhere);
+      keysAffected |= entry.scope.apply(entry.rule, entry.parent, sharedElsewhere);
     }
+    return keysAffected;
   }
 
   /** Each rule's scope, followed by its routes'. */

@@ -5,6 +5,7 @@ import dev.ratelimit.rule.Limit;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.RuleMonitor;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -57,10 +58,16 @@ final class Scope {
     return terms;
   }
 
-  /** Each quota takes the new terms when it is next used. */
-  void apply(Rule rule, @Nullable Scope routeOf, boolean sharedElsewhere) {
+  /**
+   * Each quota takes the new terms when it is next used.
+   *
+   * @return whether there are keys whose usage may now matter for longer than they are kept
+   */
+  boolean apply(Rule rule, @Nullable Scope routeOf, boolean sharedElsewhere) {
+    Terms old = terms;
     parent = routeOf;
     terms = new Terms(rule, sharedElsewhere ? 1 : rule.share());
+    return !rule.key().isEmpty() && keys > 0 && !Arrays.equals(old.limits, terms.limits);
   }
 
   long count(Counter counter) {

@@ -120,7 +120,11 @@ public final class Allowance {
       return;
     }
     if (lastResetAt >= 0 && reply.sentAt < lastResetAt + SECOND) {
-      reset.tried(reply.throttled && stated.remaining() == 0);
+      if (reply.throttled && stated.remaining() == 0) {
+        reset.provedEarly();
+      } else if (resetAt == FOREVER && stated.remaining() + reply.cost == limit) {
+        reset.provedRight();
+      }
     }
     reset.note(stated, reply, writtenNanos);
     if (stated.resetNanos() >= 0) {
@@ -140,26 +144,28 @@ public final class Allowance {
     long tolerance = reset.toleranceNanos(reply);
     boolean fresh = isFresh(reply);
     boolean higher = stated.remaining() > lowest;
-    if (resetAt == FOREVER
-        || (stated.resetMeansFull() && (fresh || !higher))
-        || (fresh && movedBy < -tolerance)
-        || (fresh && higher && movedBy > SECOND / 2)
-        || movedBy > tolerance) {
+    if (resetAt == FOREVER) {
       open(stated, reply, stated.resetNanos());
-    } else if (movedBy >= -tolerance) {
-      reset.refine(stated, reply);
-      if (!higher) {
-        count(stated, reply);
-      } else if (fresh) {
-        // The count has gone up within a window: it is not to be relied on.
-        unreported += reply.cost;
+    } else if (reset.moves(stated, stated.remaining() < lowest)) {
+      if (fresh || !higher) {
+        open(stated, reply, stated.resetNanos());
       }
+    } else if (movedBy > tolerance
+        || (fresh && (movedBy < -tolerance || (higher && movedBy > SECOND / 2)))) {
+      open(stated, reply, stated.resetNanos());
+    } else if (!higher && movedBy >= -tolerance) {
+      reset.refine(stated, reply);
+      count(stated, reply);
+    } else if (fresh) {
+      // The count has gone up within a window: it is not to be relied on.
+      unreported += reply.cost;
     }
   }
 
   private void open(Stated stated, Reply reply, long resetNanos) {
     if (resetAt != FOREVER && stated.remaining() > lowest) {
-      spentHere = 0;
+      // What has come back is shared like the rest, but no JVM knows whose it was.
+      spentHere = Math.min(spentHere, Math.max(0, limit - stated.remaining() - reply.cost));
     }
     reset.open(reply, resetNanos);
     count(stated, reply);

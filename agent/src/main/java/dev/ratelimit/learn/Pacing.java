@@ -61,7 +61,7 @@ final class Pacing {
     }
     long cycleNanos = Math.max(1, now - runBeganAt);
     if (finder != null) {
-      finder.recovered(now, Math.max(1, served), cycleNanos);
+      finder.recovered(now);
     } else if (served > 1 && (firstRefusalAt < relatedUntil || (bare && served >= TELLING_RUN))) {
       finder = new RateFinder(now, served, cycleNanos, Math.max(SECOND, now - firstRefusalAt));
     } else if (bare && firstRefusalAt < relatedUntil) {

@@ -8,34 +8,45 @@ import dev.ratelimit.limit.Reason;
 /**
  * Finds the rate of a server that refuses calls and states no quota, by spacing them evenly.
  *
- * <p>It starts from the rate measured over the first <em>cycle</em>: a run of successes and the
- * refusals that end it. That is too low, since backoff overshoots, so it speeds up by a quarter for
- * each run of that size until the server refuses again. From then on it cruises a little below the
- * last rate that held, and speeds up once a cycle by a step that starts at 1% and grows. A server
- * that still has its limit soon says so, at the cost of one refusal, and each time the steps grow
- * longer. If the step reaches 100% unrefused, the limit is gone and so is the pacing.
+ * <p>A <em>cycle</em> is the first run of successes and the pause that ended it. Backoff
+ * overshoots, so the search starts somewhat above that cycle's rate, and speeds up by a fifth for
+ * each such run until the server refuses again. It then steps back and rests there, since each
+ * refusal costs a pause. After the rest it tries steps of 4%, 8%, 16% and so on. A server that
+ * still has its limit soon says so, and the next rest is longer. If the step passes 100% unrefused,
+ * the limit is gone and so is the pacing.
+ *
+ * <p>The constants come from simulating windows, sliding logs and buckets of 10 to 25 calls.
  */
 final class RateFinder {
-  private static final double SEARCH_STEP = 0.25;
-  private static final double FIRST_CRUISE_STEP = 0.01;
-  private static final double STEP_GROWTH = 1.5;
-  private static final double BELOW_LAST_GOOD = 0.93;
-  private static final int MOST_CYCLES_A_STEP = 4;
+  private static final double ABOVE_FIRST_CYCLE = 1.4;
+  private static final double SEARCH_STEP = 1.2;
+  private static final double BACK_FROM_SEARCH = 1.27;
+  private static final double BACK_FROM_REST = 1.12;
+  private static final double BACK_FROM_LAST_GOOD = 1.02;
+  private static final double FIRST_TRIAL_STEP = 0.04;
+  private static final int FIRST_REST_CYCLES = 10;
+  private static final int LONGEST_REST_CYCLES = 20;
 
-  /** A search that has sped up 250 times over has found no limit. */
+  /** A search that has sped up 100 times over has found no limit. */
   private static final int MOST_SEARCH_STEPS = 25;
+
+  private enum Phase {
+    SEARCH,
+    REST,
+    TRIAL,
+    DONE
+  }
 
   private final long runLength;
   private final long cycleNanos;
+  private Phase phase = Phase.SEARCH;
   private double spacingNanos;
   private double lastGoodSpacingNanos;
-  private double step = SEARCH_STEP;
-  private int searchSteps;
 
-  /** 0 while searching. */
-  private int cyclesAStep;
+  /** Steps of the search or the trial so far, or refusals in a row while resting. */
+  private int steps;
 
-  private long stepBeganAt;
+  private long stepEndsAt;
   private long servedInStep;
   private long nextSendAt;
 
@@ -43,9 +54,8 @@ final class RateFinder {
     this.runLength = runLength;
     // A run that began long before the limit was reached says little of the server's window.
     this.cycleNanos = Math.min(runNanos, 4 * pauseNanos);
-    this.spacingNanos = (double) runNanos / runLength;
-    this.lastGoodSpacingNanos = spacingNanos;
-    this.stepBeganAt = now;
+    this.spacingNanos = runNanos / ABOVE_FIRST_CYCLE / runLength;
+    this.stepEndsAt = now + cycleNanos;
   }
 
   /** The time between two permits. */
@@ -55,11 +65,10 @@ final class RateFinder {
 
   /** Speeds up for the time that has passed without a refusal; false once there is no limit. */
   boolean catchUp(long now) {
-    long stepNanos = cycleNanos * Math.max(1, cyclesAStep);
-    while (now - stepBeganAt >= stepNanos && hasLimit()) {
-      speedUp(stepBeganAt + stepNanos);
+    while (now >= stepEndsAt && phase != Phase.DONE) {
+      speedUp(stepEndsAt);
     }
-    return hasLimit();
+    return phase != Phase.DONE;
   }
 
   void hold(long now, Hold hold) {
@@ -74,38 +83,42 @@ final class RateFinder {
 
   void served(long now, long cost) {
     servedInStep += cost;
-    if (cyclesAStep == 0 && servedInStep >= runLength) {
+    if (phase == Phase.SEARCH && servedInStep > runLength + runLength / 4) {
       speedUp(now);
     }
   }
 
-  /** Slows down after refusals, which ended a run of this many permits in this much time. */
-  void recovered(long now, long served, long elapsedNanos) {
-    double slower = lastGoodSpacingNanos / BELOW_LAST_GOOD;
-    if (cyclesAStep > 0 && step == FIRST_CRUISE_STEP) {
-      // Refused again at once: the limit is well below, and the run shows by how much.
-      slower = Math.max(slower, Math.min(2 * spacingNanos, (double) elapsedNanos / served));
+  /** Slows down, now that the server accepts calls again after a refusal. */
+  void recovered(long now) {
+    if (phase == Phase.SEARCH) {
+      spacingNanos *= BACK_FROM_SEARCH;
+    } else if (phase == Phase.REST) {
+      spacingNanos *= Math.pow(BACK_FROM_REST, Math.min(++steps, 6));
+    } else {
+      spacingNanos = lastGoodSpacingNanos * BACK_FROM_LAST_GOOD;
     }
-    spacingNanos = slower;
-    lastGoodSpacingNanos = slower;
-    cyclesAStep = Math.min(MOST_CYCLES_A_STEP, cyclesAStep + 1);
-    step = FIRST_CRUISE_STEP;
-    stepBeganAt = now;
-  }
-
-  private boolean hasLimit() {
-    return step < 1 && searchSteps < MOST_SEARCH_STEPS;
+    // Refusals that no rate avoids must not slow the calls without end.
+    spacingNanos = Math.min(spacingNanos, 2.0 * cycleNanos);
+    stepEndsAt =
+        now + cycleNanos * (phase == Phase.TRIAL ? LONGEST_REST_CYCLES : FIRST_REST_CYCLES);
+    steps = phase == Phase.REST ? steps : 0;
+    phase = Phase.REST;
   }
 
   private void speedUp(long now) {
     lastGoodSpacingNanos = spacingNanos;
-    spacingNanos /= 1 + step;
-    if (cyclesAStep == 0) {
-      searchSteps++;
-    } else {
-      step *= STEP_GROWTH;
-    }
-    stepBeganAt = now;
     servedInStep = 0;
+    stepEndsAt = now + cycleNanos;
+    if (phase == Phase.SEARCH) {
+      spacingNanos /= SEARCH_STEP;
+      phase = ++steps < MOST_SEARCH_STEPS ? phase : Phase.DONE;
+      return;
+    }
+    steps = phase == Phase.REST ? 0 : steps + 1;
+    double step = FIRST_TRIAL_STEP * (1 << steps);
+    spacingNanos /= 1 + step;
+    // A bucket hides a small excess for a while, so the small steps last longer.
+    stepEndsAt += steps < 2 ? cycleNanos : 0;
+    phase = step < 1 ? Phase.TRIAL : Phase.DONE;
   }
 }

@@ -10,9 +10,11 @@ import dev.ratelimit.headers.Stated;
  *
  * <p>A reset in whole seconds may have been rounded either way, and one read against {@code Date}
  * is up to a second late besides. In a long window one more second costs little, so it is added. In
- * a short one it would waste much of the quota, so the reset is taken at its word, and the first
- * time one call goes ahead to check. A server that has once refused a call just after its reset
- * gets both the second and the check from then on.
+ * a short one it would waste much of the quota, so the reset is taken at its word.
+ *
+ * <p>Nor does every reset bring back the whole limit: a sliding window's frees one permit. So until
+ * one has been seen to, one call goes ahead to check. A server that has once refused a call just
+ * after its reset gets both the second and the check from then on.
  */
 final class Reset {
   /** From here on a second is at most 5% of the window. */
@@ -34,6 +36,8 @@ final class Reset {
   /** The window's length as stated or written, if that fits every reset so far; else -1. */
   private long lengthNanos = -1;
 
+  private long lastStatedNanos;
+  private boolean moves;
   private boolean lengthIsProven;
   private boolean provedRight;
   private boolean provedEarly;
@@ -53,6 +57,7 @@ final class Reset {
   /** Begins the estimate of a new window. */
   void open(Reply reply, long resetNanos) {
     openedAt = reply.arrivedAt;
+    lastStatedNanos = resetNanos;
     openingTripNanos = reply.arrivedAt - reply.sentAt;
     statedAt = openedAt + (resetNanos == 0 ? LEAST_NANOS : resetNanos);
   }
@@ -60,6 +65,13 @@ final class Reset {
   /** Every estimate errs towards late, so of two for one window the earlier is the better. */
   void refine(Stated stated, Reply reply) {
     statedAt = Math.min(statedAt, reply.arrivedAt + Math.max(LEAST_NANOS, stated.resetNanos()));
+    lastStatedNanos = stated.resetNanos();
+  }
+
+  /** A reset that grows while the count falls is a bucket's or a sliding window's. */
+  boolean moves(Stated stated, boolean countHasFallen) {
+    moves |= stated.resetMeansFull() || (countHasFallen && stated.resetNanos() > lastStatedNanos);
+    return moves;
   }
 
   /**
@@ -78,10 +90,14 @@ final class Reset {
     lengthIsProven |= stated.windowNanos() > 0 || (opensWindow && stated.resetNanos() >= candidate);
   }
 
-  /** Notes how the server met a call that left just after the last reset. */
-  void tried(boolean refused) {
-    provedEarly |= refused;
-    provedRight |= !refused;
+  /** Notes that the server has refused a call that left just after the last reset. */
+  void provedEarly() {
+    provedEarly = true;
+  }
+
+  /** Notes that the call which went ahead has found the whole limit available. */
+  void provedRight() {
+    provedRight = true;
   }
 
   long lengthNanos() {
@@ -116,8 +132,6 @@ final class Reset {
     if (provedEarly || provedRight) {
       return provedEarly;
     }
-    long at = at();
-    boolean windowHasRun = lengthNanos > 0 && at >= Math.max(statedAt, openedAt + lengthNanos);
-    return at < statedAt + roundingNanos && !windowHasRun;
+    return lengthNanos < 0 || at() < Math.max(statedAt, openedAt + lengthNanos);
   }
 }

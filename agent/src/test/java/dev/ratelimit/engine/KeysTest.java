@@ -1,0 +1,73 @@
+package dev.ratelimit.engine;
+
+import static dev.ratelimit.engine.Rig.gone;
+import static dev.ratelimit.engine.Rig.limit;
+import static dev.ratelimit.engine.Rig.rule;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.engine.Rig.Sent;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(WatchedLog.class)
+class KeysTest {
+  private static final String KEYED = "'key': ['credential'], ";
+
+  @Test
+  void keyLivesForAsLongAsItCanHoldCallAndThenExpires() {
+    Rig rig = Rig.withRule(KEYED + limit(1, "1h"));
+    rig.served(1, "GET /", "Authorization: a");
+    rig.served(1, "GET /", "Authorization: b");
+    Sent again = rig.at("59m").call("GET /", "Authorization: a").thenOk();
+    rig.at("1h50m");
+    assertThat(again.leftAt()).isEqualTo("1h");
+    assertThat(rig.monitor("api").keys()).isEqualTo(1);
+    assertThat(rig.at("4h").monitor("api").keys()).isZero();
+  }
+
+  @Test
+  void keyOutlivesItsWindowWhilePausedOrAwaited() {
+    Rig rig = Rig.withRule(KEYED + "'retry': {'attempts': 1}, " + limit(1, "1s"));
+    rig.call("GET /", "Authorization: a").answer(429, "Retry-After: 3000");
+    rig.at("49m").monitor("api").pause();
+    List<Sent> calls = rig.served(2, "GET /", "Authorization: a");
+    rig.at("49m30s").monitor("api").resume();
+    assertThat(gone(calls)).isZero();
+    rig.monitor("api").pause();
+    rig.at("5h");
+    Sent late = rig.call("GET /", "Authorization: a");
+    rig.monitor("api").resume();
+    rig.at("6h");
+    assertThat(late.leftAt()).isEqualTo("5h2s");
+  }
+
+  @Test
+  void keyOutlivesItsOldWindowWhenReloadMakesThatLonger() {
+    Rig rig = Rig.withRule(KEYED + limit(1, "10s"));
+    rig.served(1, "GET /", "Authorization: a");
+    rig.at("1s").reload(rule(KEYED + limit(1, "1h")));
+    assertThat(rig.at("30m").call("GET /", "Authorization: a").hasLeft()).isFalse();
+  }
+
+  @Test
+  void keysPastTheMostShareOneQuotaAndEvictNoLiveKey() {
+    Rig rig = new Rig(Rig.parse(rule(KEYED + limit(1, "1m"))), 1, 2);
+    List<Sent> calls = new ArrayList<>();
+    for (String key : List.of("a", "b", "c", "d", "a")) {
+      calls.add(rig.call("GET /", "Authorization: " + key).thenOk());
+    }
+    assertThat(calls).map(Sent::hasLeft).containsExactly(true, true, true, false, false);
+  }
+
+  @Test
+  void keyThatMovesOutOfTheCommonQuotaGainsNoPermit() {
+    Rig rig = new Rig(Rig.parse(rule(KEYED + limit(1, "1h"))), 1, 1);
+    rig.served(1, "GET /", "Authorization: a");
+    rig.at("1h20m").served(1, "GET /", "Authorization: b");
+    Sent again = rig.at("2h").call("GET /", "Authorization: b");
+    rig.at("3h");
+    assertThat(again.leftAt()).isEqualTo("2h20m");
+  }
+}

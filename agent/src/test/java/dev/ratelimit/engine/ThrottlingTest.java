@@ -1,0 +1,204 @@
+package dev.ratelimit.engine;
+
+import static dev.ratelimit.engine.Rig.gone;
+import static dev.ratelimit.engine.Rig.limit;
+import static dev.ratelimit.engine.Rig.quota;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.engine.Rig.Sent;
+import dev.ratelimit.status.Counter;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(WatchedLog.class)
+class ThrottlingTest {
+  private static final String OFF = "'learn': 'off'";
+
+  @Test
+  void pauseHoldsEveryCallerOfTheHomeQuotaAndNoOther() {
+    Rig rig = Rig.withRule(OFF + ", 'routes': [{'match': {'method': 'POST'}}]");
+    Sent refused = rig.call("POST /");
+    assertThat(refused.answer(429, "Retry-After: 2")).isTrue();
+    List<Sent> others = rig.calls(9, "POST /");
+    assertThat(rig.get().hasLeft()).isTrue();
+    rig.at("2s500ms");
+    assertThat(refused.leftAtSeconds()).isBetween(2.0, 2.04);
+    assertThat(gone(others)).as("the retried call is the probe").isZero();
+    refused.ok();
+    assertThat(gone(others)).isEqualTo(9);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'Retry-After: 299.997', 299.997",
+    "'Retry-After: 0,120', 120",
+    "'Retry-After: Thu, 15 Jan 2026 12:00:02 GMT', 2",
+    "'Retry-After: 5|x-ratelimit-remaining: 0, 70000|x-ratelimit-reset: 12, 0', 12",
+    "'x-ratelimit-remaining: 86|x-ratelimit-reset: 56442', 1",
+    "'Retry-After: 0', 1",
+    "'Retry-After: soon', 1",
+  })
+  void pauseLastsAsTheServerSaysAndJitterOnlyAdds(String headers, double seconds) {
+    Rig rig = Rig.withRule(limit(100, "1d"));
+    Sent call = rig.get();
+    call.answer(429, headers.split("\\|"));
+    rig.at("10m");
+    assertThat(call.leftAtSeconds()).isBetween(seconds, seconds * 1.1);
+  }
+
+  @Test
+  void backoffDoublesUpToItsCapUntilAttemptsRunOut() {
+    Rig rig = Rig.withRule("'retry': {'attempts': 6, 'maxBackoff': '5s'}");
+    Sent call = rig.get();
+    for (double expected : new double[] {1, 2, 4, 5, 5}) {
+      double last = call.leftAtSeconds();
+      assertThat(call.answer(429, "Retry-After: 0")).isTrue();
+      while (!call.hasLeft()) {
+        rig.timer.step();
+      }
+      assertThat(call.leftAtSeconds() - last).isBetween(expected, expected * 1.1);
+    }
+    assertThat(call.answer(429)).isFalse();
+    assertThat(call.call.throttled()).isTrue();
+    assertThat(List.of(Counter.CALLS, Counter.SENT, Counter.THROTTLED, Counter.RETRIES))
+        .map(rig::count)
+        .containsExactly(1L, 6L, 6L, 5L);
+  }
+
+  @Test
+  void callsThatAreRefusedTogetherBackOffOnce() {
+    Rig rig = Rig.withRule(OFF);
+    List<Sent> calls = rig.calls(8, "GET /");
+    calls.forEach(call -> call.answer(429));
+    rig.at("1s200ms");
+    assertThat(gone(calls)).isEqualTo(1);
+  }
+
+  @Test
+  void serverThatRefusesEverythingSeesTrickle() {
+    Rig rig = Rig.withRule("'retry': {'attempts': 4}");
+    List<Sent> calls = rig.calls(200, "GET /");
+    int sends = 0;
+    while (rig.timer.nanos() < Rig.nanos("2m")) {
+      for (Sent call : List.copyOf(calls)) {
+        sends += call.hasLeft() ? 1 : 0;
+        if (call.hasLeft() && !call.answer(429)) {
+          calls.remove(call);
+        }
+      }
+      rig.timer.step();
+    }
+    assertThat(sends).isEqualTo(7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"9999999999", "9223372036854775807"})
+  void hugePauseReturnsTheResponseAtOnceAndHoldsOthersForMaxPause(String seconds) {
+    Rig rig = Rig.withRule(limit(100, "1s"));
+    assertThat(rig.get().answer(429, "Retry-After: " + seconds)).isFalse();
+    Sent next = rig.get();
+    rig.at("2h");
+    assertThat(next.leftAt()).isEqualTo("1h");
+  }
+
+  @Test
+  void maxPauseCapsTheTotalButWrittenLimitsStay() {
+    Rig rig = Rig.withRule("'retry': {'maxPause': '5s'}, " + limit(3, "1m"));
+    Sent call = rig.get();
+    assertThat(call.answer(429, "Retry-After: 3")).isTrue();
+    rig.at("4s");
+    assertThat(call.answer(429, "Retry-After: 3")).isFalse();
+    List<Sent> later = rig.served(2, "GET /");
+    rig.at("2m");
+    assertThat(later.get(1).leftAt()).isEqualTo("1m");
+  }
+
+  @Test
+  void throttledCallGetsItsRealResponseIfTheWaitWouldPassMaxWait() {
+    Rig rig = Rig.withRule("'maxWait': '5s'");
+    assertThat(rig.get().answer(429, "Retry-After: 6")).isFalse();
+    Rig written = Rig.withRule("'maxWait': '5s', " + limit(1, "1m"));
+    assertThat(written.get().answer(429, "Retry-After: 1")).isFalse();
+  }
+
+  @Test
+  void retriedCallWhosePauseGrowsPastMaxWaitStillGetsRealResponse() {
+    Rig rig = Rig.withRule(OFF + ", 'maxWait': '5s'");
+    List<Sent> calls = rig.calls(2, "GET /");
+    assertThat(calls.get(0).answer(429, "Retry-After: 1")).isTrue();
+    assertThat(calls.get(1).answer(429, "Retry-After: 60")).isFalse();
+    rig.at("10s");
+    assertThat(calls.get(0).leftAt()).isEqualTo("5s");
+    assertThat(calls.get(0).answer(429, "Retry-After: 0")).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "POST,   Accept: *,          429, Server: x,                 true",
+    "POST,   Accept: *,          503, Retry-After: 1,            false",
+    "PATCH,  Accept: *,          403, Retry-After: 1,            false",
+    "POST,   Idempotency-Key: 1, 503, Retry-After: 1,            true",
+    "PUT,    Accept: *,          503, Retry-After: 1,            true",
+    "GET,    Accept: *,          418, Retry-After: 1,            true",
+    "GET,    Accept: *,          503, Server: x,                 false",
+    "GET,    Accept: *,          403, Server: x,                 false",
+    "POST,   Accept: *,          504, Server: x,                 false",
+    "POST,   Accept: *,          529, Server: x,                 true",
+    "GET,    Accept: *,          429, Stripe-Should-Retry: false, false",
+  })
+  void onlyWhatIsSafeIsSentAgain(
+      String method, String header, int status, String reply, boolean again) {
+    Rig rig = Rig.withRule("'retry': {'statuses': [529]}");
+    assertThat(rig.call(method + " /", header).answer(status, reply)).isEqualTo(again);
+  }
+
+  @Test
+  void bodyThatCannotBeRepeatedIsNotSentAgainButStillPauses() {
+    Rig rig = Rig.withRule(OFF);
+    assertThat(rig.get().call.answered(Rig.response(429, Map.of()), false)).isFalse();
+    assertThat(rig.get().hasLeft()).isFalse();
+  }
+
+  @Test
+  void forbiddenWithNothingRemainingIsRetriedOnce() {
+    Rig rig = Rig.withRule(OFF);
+    Sent call = rig.get();
+    assertThat(call.answer(403, quota(60, 0, 2))).isTrue();
+    rig.at("3s");
+    assertThat(call.answer(403, quota(60, 0, 2))).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/,                       'Authorization: OAuth oauth_nonce=\"1\"',      1,   false",
+    "/?oauth_nonce=1,         'Accept: *',                                   1,   false",
+    "/,                       'DPoP: proof',                                 1,   false",
+    "/,                       'Authorization: AWS4-HMAC-SHA256 Signature=1', 1,   true",
+    "/,                       'Authorization: AWS4-HMAC-SHA256 Signature=1', 400, false",
+    "/?X-Amz-Signature=1,     'Accept: *',                                   400, false",
+    "/?timestamp=1&signature=2, 'Accept: *',                                 10,  false",
+    "/,                       'Authorization: Bearer token',                 400, true",
+  })
+  void retryNeverOutlastsSignature(String path, String header, int pause, boolean again) {
+    Rig rig = Rig.withRule(OFF);
+    assertThat(rig.call("GET " + path, header).answer(429, "Retry-After: " + pause))
+        .isEqualTo(again);
+  }
+
+  @Test
+  void clientsOwnRetrySharesTheAttempts() {
+    Rig rig = Rig.withRule("'retry': {'attempts': 2}");
+    Sent ours = rig.get();
+    ours.answer(429);
+    rig.at("2s");
+    assertThat(ours.answer(429)).isFalse();
+    Sent theirs = rig.follow(ours, "GET /");
+    rig.at("5s");
+    assertThat(theirs.answer(429)).isFalse();
+  }
+}
