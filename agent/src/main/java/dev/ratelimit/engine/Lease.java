@@ -30,7 +30,10 @@ public interface Lease {
     final Quota quota;
     private final Rule rule;
     private final Request request;
+    private final boolean isFurtherKey;
+    private final long keyHash;
     private final int cost;
+    private final long backlog;
     private final boolean heedsServer;
     private final List<Limit> limits;
 
@@ -38,7 +41,10 @@ public interface Lease {
       this.quota = claim.quota();
       this.rule = quota.rule();
       this.request = request;
+      this.isFurtherKey = quota == quota.scope.common && !rule.key().isEmpty();
+      this.keyHash = isFurtherKey ? 0 : claim.keyHash;
       this.cost = claim.cost;
+      this.backlog = quota.line == null ? 0 : quota.line.costWaiting;
       this.heedsServer = heedsServer;
       this.limits = new ArrayList<>(rule.limits().size());
       for (int i = 0; i < rule.limits().size(); i++) {
@@ -53,7 +59,12 @@ public interface Lease {
 
     /** The values of the key. They may be secrets, so only their digest is ever stored. */
     public String keyText() {
-      return rule.key().text(request);
+      return isFurtherKey ? "further keys" : rule.key().text(request);
+    }
+
+    /** Stands for {@link #keyText} within this JVM. */
+    public long keyHash() {
+      return keyHash;
     }
 
     /** For each written limit, itself or what the server has told this JVM in its place. */
@@ -63,6 +74,11 @@ public interface Lease {
 
     public int cost() {
       return cost;
+    }
+
+    /** The cost of the calls that wait for the quota behind this one. */
+    public long backlog() {
+      return backlog;
     }
 
     /** False for a call that the server's word has held for all the time that it may. */

@@ -13,12 +13,14 @@ final class Refusal {
   /** With so many grants in a row, the quota is no longer scarce. */
   private static final int AMPLE = 1_024;
 
+  private final Quota quota;
   private final long certainUntil;
   private final long askAgainAt;
   private final boolean byServer;
   private int mayAsk = 1;
 
-  Refusal(long certainUntil, long askAgainAt, boolean byServer) {
+  Refusal(Quota quota, long certainUntil, long askAgainAt, boolean byServer) {
+    this.quota = quota;
     this.certainUntil = certainUntil;
     this.askAgainAt = askAgainAt;
     this.byServer = byServer;
@@ -32,7 +34,7 @@ final class Refusal {
     if (now < askAgainAt) {
       hold.forAtLeast(certainUntil - now, reason);
       hold.recheckWithin(askAgainAt - now, reason);
-    } else if (asking >= mayAsk) {
+    } else if (asking >= mayAsk && quota.line != null) {
       hold.untilEvent(FOREVER, reason);
     }
   }
@@ -42,7 +44,7 @@ final class Refusal {
   }
 
   /** Notes a grant, and tells whether the refusal can be forgotten. */
-  boolean granted() {
-    return ++mayAsk >= AMPLE;
+  boolean granted(long now) {
+    return ++mayAsk >= AMPLE || (quota.line == null && now >= askAgainAt);
   }
 }

@@ -1,6 +1,5 @@
 package dev.ratelimit.engine;
 
-import dev.ratelimit.learn.Allowance;
 import dev.ratelimit.rule.StoreSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,20 +89,10 @@ final class Sharing {
   /** Passes on what a response has taught the ticket's home quota. */
   void tell(Ticket ticket, long now) {
     Quota home = ticket.claims.home.quota();
-    if (store == null || home.word == null) {
-      return;
+    if (store != null && home.word != null) {
+      store.tell(
+          new Lease.Part(ticket.claims.home, ticket.request, true), new Lesson(home.word, now));
     }
-    long remaining = -1;
-    long resetNanos = -1;
-    for (Allowance allowance : home.word.allowances()) {
-      long left = allowance.remaining(now, 0, 1);
-      if (allowance.resetNanos(now) >= 0 && (remaining < 0 || left < remaining)) {
-        remaining = left;
-        resetNanos = allowance.resetNanos(now);
-      }
-    }
-    Lease.Part part = new Lease.Part(ticket.claims.home, ticket.request, true);
-    store.tell(part, home.word.pausedNanos(now), remaining, resetNanos);
   }
 
   /** A ticket's permits in the store that they were taken from. */

@@ -9,7 +9,7 @@ import dev.ratelimit.rule.StoreSpec;
  * only queue the work: they never block, and call back only from a thread of the store's own.
  */
 public interface Store {
-  /** Takes all of the lease's permits or none, and calls exactly one of its three answers. */
+  /** Takes all of the lease's permits or none, and answers once unless it is refunded first. */
   void ask(Lease lease);
 
   /** Takes the permits of a call that has not asked: it cannot wait, or the store is failing. */
@@ -25,11 +25,8 @@ public interface Store {
    * Passes on what a response has taught its home quota. It follows {@link #settle}.
    *
    * @param home the quota, with the limits that are in force now
-   * @param pausedNanos what is left of the server's pause, or 0
-   * @param remaining what the server says is left of its tightest window, or -1
-   * @param resetNanos when that window ends, or -1
    */
-  void tell(Lease.Part home, long pausedNanos, long remaining, long resetNanos);
+  void tell(Lease.Part home, Lesson lesson);
 
   /** Ends its threads and connections, once what is queued has been done. */
   void close();

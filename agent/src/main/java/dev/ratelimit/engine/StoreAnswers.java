@@ -20,7 +20,7 @@ final class StoreAnswers implements Sharing.Answers {
             return;
           }
           for (Lease.Part part : permits.parts()) {
-            if (part.quota.refusal != null && part.quota.refusal.granted()) {
+            if (part.quota.refusal != null && part.quota.refusal.granted(now)) {
               part.quota.refusal = null;
             }
             engine.flights.changed(part.quota, now);
@@ -35,7 +35,7 @@ final class StoreAnswers implements Sharing.Answers {
     engine.turns.act(
         now -> {
           if (permits.isAsking() && engine.sharing.isWorking()) {
-            quota.refusal = new Refusal(now + atLeastNanos, now + againNanos, byServer);
+            quota.refusal = new Refusal(quota, now + atLeastNanos, now + againNanos, byServer);
           }
           waitAgain(permits, now);
         });

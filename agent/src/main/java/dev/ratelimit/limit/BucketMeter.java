@@ -1,6 +1,8 @@
 package dev.ratelimit.limit;
 
 import dev.ratelimit.rule.Limit;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /** A token bucket, kept as the time at which it will be full again. */
 final class BucketMeter extends Meter {
@@ -51,6 +53,16 @@ final class BucketMeter extends Meter {
   @Override
   long tolerableDelayNanos() {
     return spanNanos() + spanNanos() / 4 - tokenNanos;
+  }
+
+  @Override
+  void saveSpent(long now, LongConsumer out) {
+    out.accept(debtNanos(now));
+  }
+
+  @Override
+  void restoreSpent(long savedAt, LongSupplier in) {
+    fullAt = savedAt + in.getAsLong();
   }
 
   private long debtNanos(long now) {

@@ -9,6 +9,8 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * At most so many between two times of day. A call that is in flight at the turn counts in both
@@ -60,6 +62,26 @@ final class CalendarMeter extends Meter {
   @Override
   void replay(long now, Meter other) {
     other.spend(now, spent(now));
+  }
+
+  @Override
+  void saveSpent(long now, LongConsumer out) {
+    out.accept(spent(now));
+    out.accept(endMillis);
+  }
+
+  @Override
+  void restoreSpent(long savedAt, LongSupplier in) {
+    spent = in.getAsLong();
+    endMillis = in.getAsLong();
+  }
+
+  @Override
+  void spendLate(long now, long time, long cost) {
+    Instant end = endOfWindow(Instant.ofEpochMilli(clock.wallMillisAt(time)));
+    if (end.toEpochMilli() > clock.wallMillisAt(now)) {
+      spend(now, cost);
+    }
   }
 
   @Override

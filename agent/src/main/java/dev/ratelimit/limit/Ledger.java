@@ -1,5 +1,8 @@
 package dev.ratelimit.limit;
 
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+
 /**
  * Counts of permits in order of time: a ring that grows at its late end and drains at the other.
  */
@@ -95,6 +98,28 @@ final class Ledger {
       index++;
     }
     return timeAt(index);
+  }
+
+  /** Writes the size, then each entry: its time less the one before, and its count. */
+  void save(long origin, LongConsumer out) {
+    out.accept(size);
+    for (int i = 0; i < size; i++) {
+      out.accept(timeAt(i) - (i == 0 ? origin : timeAt(i - 1)));
+      out.accept(countAt(i));
+    }
+  }
+
+  void restore(long origin, LongSupplier in) {
+    long time = origin;
+    for (long left = in.getAsLong(); left > 0; left--) {
+      time += in.getAsLong();
+      add(time, in.getAsLong(), 1);
+    }
+  }
+
+  void clear() {
+    size = 0;
+    total = 0;
   }
 
   private int slot(int index) {

@@ -1,6 +1,8 @@
 package dev.ratelimit.limit;
 
 import dev.ratelimit.rule.Limit;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,6 +157,43 @@ public abstract class Meter {
     return !hasMargin() && timeToHeadersNanos > tolerableDelayNanos();
   }
 
+  /** Writes the usage as numbers, with every time measured from now. */
+  public final void save(long now, LongConsumer out) {
+    catchUp(now);
+    (booked == null ? new Ledger() : booked).save(now, out);
+    saveSpent(now, out);
+  }
+
+  /** Reads into an unused meter what one of the same limit saved at {@code savedAt}. */
+  public final void restore(long savedAt, LongSupplier in) {
+    booked = new Ledger();
+    booked.restore(savedAt, in);
+    restoreSpent(savedAt, in);
+  }
+
+  abstract void saveSpent(long now, LongConsumer out);
+
+  abstract void restoreSpent(long savedAt, LongSupplier in);
+
+  /** Spends permits that the server counted at any time, which may be before the last. */
+  final void charge(long now, long time, long cost) {
+    catchUp(now);
+    if (time > now) {
+      book(time, cost);
+    } else {
+      spendLate(now, time, cost);
+    }
+  }
+
+  void spendLate(long now, long time, long cost) {
+    spend(time, cost);
+  }
+
+  /** When the next booked permit is spent. */
+  final long nextBookingAt() {
+    return booked == null || booked.size() == 0 ? Long.MAX_VALUE : booked.timeAt(0);
+  }
+
   /** Spends permits at a time that is no earlier than the last. */
   abstract void spend(long time, long cost);
 
@@ -175,7 +214,7 @@ public abstract class Meter {
     return limit.marginNanos() >= 0;
   }
 
-  private long unspent(long now, long costInFlight) {
+  final long unspent(long now, long costInFlight) {
     catchUp(now);
     return (booked == null ? 0 : booked.total()) + (hasMargin() ? 0 : costInFlight);
   }

@@ -1,6 +1,8 @@
 package dev.ratelimit.limit;
 
 import dev.ratelimit.rule.Limit;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /** At most so many in any window: each permit comes back one window after it was spent. */
 final class WindowMeter extends Meter {
@@ -46,6 +48,23 @@ final class WindowMeter extends Meter {
     for (int i = 0; i < spent.size(); i++) {
       other.spend(spent.timeAt(i), spent.countAt(i));
     }
+  }
+
+  @Override
+  void saveSpent(long now, LongConsumer out) {
+    spent(now);
+    spent.save(now, out);
+  }
+
+  @Override
+  void restoreSpent(long savedAt, LongSupplier in) {
+    spent.restore(savedAt, in);
+  }
+
+  /** The permits that are not back yet. */
+  Ledger ledger(long now) {
+    spent(now);
+    return spent;
   }
 
   @Override

@@ -1,0 +1,64 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.learn.Allowance;
+import dev.ratelimit.learn.ServerWord;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a quota knows of the server's word just after a response, for a {@link Store} to share. */
+public final class Lesson {
+  private final long pausedNanos;
+  private final List<Count> counts = new ArrayList<>(0);
+
+  Lesson(ServerWord word, long now) {
+    pausedNanos = word.pausedNanos(now);
+    for (Allowance allowance : word.allowances()) {
+      if (allowance.resetNanos(now) >= 0) {
+        counts.add(new Count(allowance, now));
+      }
+    }
+  }
+
+  /** What is left of the server's pause, or 0. */
+  public long pausedNanos() {
+    return pausedNanos;
+  }
+
+  /** The server's windows whose reset is known. */
+  public List<Count> counts() {
+    return counts;
+  }
+
+  /** What the server says is left of one window. */
+  public static final class Count {
+    private final long windowNanos;
+    private final long limit;
+    private final long remaining;
+    private final long resetNanos;
+
+    private Count(Allowance allowance, long now) {
+      windowNanos = allowance.lengthNanos();
+      limit = allowance.limit();
+      remaining = allowance.remaining(now, 0, 1);
+      resetNanos = allowance.resetNanos(now);
+    }
+
+    /** The window's length, or -1. It tells one window from another. */
+    public long windowNanos() {
+      return windowNanos;
+    }
+
+    /** The stated limit, or -1. */
+    public long limit() {
+      return limit;
+    }
+
+    public long remaining() {
+      return remaining;
+    }
+
+    public long resetNanos() {
+      return resetNanos;
+    }
+  }
+}

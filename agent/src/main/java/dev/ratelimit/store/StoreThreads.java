@@ -1,0 +1,138 @@
+package dev.ratelimit.store;
+
+import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+
+import dev.ratelimit.engine.Store;
+import dev.ratelimit.limit.Clock;
+import dev.ratelimit.log.Daemons;
+import dev.ratelimit.rule.RedisUrl;
+import dev.ratelimit.rule.StoreSpec;
+import dev.ratelimit.store.backend.Backend;
+import dev.ratelimit.store.backend.FileBackend;
+import dev.ratelimit.store.redis.RedisBackend;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Runs a store on real time: one thread works, and may get stuck in the backend; another watches
+ * it; a third, at the JVM's exit, gives it a moment to finish.
+ */
+final class StoreThreads implements Clock {
+  private static final int EXIT_MILLIS = 250;
+
+  private final long origin = System.nanoTime();
+  private final StoreSpec spec;
+  private final Thread working = new Daemons("store").newThread(new Job(true));
+  private final Thread watching = new Daemons("store-watch").newThread(new Job(false));
+  private final Books books;
+  private final Watch watch;
+  private volatile boolean ended;
+
+  private StoreThreads(StoreSpec spec, Store.Health health) {
+    this.spec = spec;
+    this.books = new Books(this, new Bell(working), new Bell(watching));
+    this.watch = new Watch(books, health);
+  }
+
+  static Store start(StoreSpec spec, Store.Health health) {
+    StoreThreads threads = new StoreThreads(spec, health);
+    threads.watching.start();
+    threads.working.start();
+    return threads.books;
+  }
+
+  @Override
+  public long nanos() {
+    return System.nanoTime() - origin;
+  }
+
+  @Override
+  public long wallMillis() {
+    return System.currentTimeMillis();
+  }
+
+  private void work() {
+    Thread hook = new Daemons("store-exit").newThread(this::finish);
+    duringLife(() -> Runtime.getRuntime().addShutdownHook(hook));
+    Worker worker = new Worker(books, watch, this::backend, this);
+    for (long nanos = worker.work(); nanos >= 0; nanos = worker.work()) {
+      park(nanos);
+    }
+    ended = true;
+    LockSupport.unpark(watching);
+    duringLife(() -> Runtime.getRuntime().removeShutdownHook(hook));
+  }
+
+  private Backend backend() {
+    Path directory = spec.directory();
+    return directory != null
+        ? new FileBackend(directory, this)
+        : new RedisBackend(RedisUrl.parse(Objects.requireNonNull(spec.redisUrl())));
+  }
+
+  private void watch() {
+    long nextTickAt = 0;
+    while (!ended) {
+      boolean ticks = nanos() >= nextTickAt;
+      nextTickAt = ticks ? nanos() + Watch.TICK_NANOS : nextTickAt;
+      park(watch.look(ticks) ? nextTickAt - nanos() : Long.MAX_VALUE);
+    }
+    watch.look(false);
+  }
+
+  /** What is not reported in this time lapses, which wastes permits and gains none. */
+  private void finish() {
+    books.hurry();
+    for (int i = 0; i < EXIT_MILLIS && !watch.isFailing() && !books.isReported(); i++) {
+      park(MILLISECOND);
+    }
+  }
+
+  private static void duringLife(Runnable changeOfHooks) {
+    try {
+      changeOfHooks.run();
+    } catch (IllegalStateException expected) {
+      // The JVM is already on its way out.
+    }
+  }
+
+  private static void park(long nanos) {
+    if (nanos > 0) {
+      LockSupport.parkNanos(nanos);
+    }
+    // Containers interrupt threads that they do not own, which would close the next file.
+    Thread.interrupted();
+  }
+
+  /** Classes rather than lambdas, whose first use would add to the time of the first call. */
+  private final class Job implements Runnable {
+    private final boolean works;
+
+    Job(boolean works) {
+      this.works = works;
+    }
+
+    @Override
+    public void run() {
+      if (works) {
+        work();
+      } else {
+        watch();
+      }
+    }
+  }
+
+  private static final class Bell implements Runnable {
+    private final Thread thread;
+
+    Bell(Thread thread) {
+      this.thread = thread;
+    }
+
+    @Override
+    public void run() {
+      LockSupport.unpark(thread);
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.ratelimit.store;
+
+import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+
+import dev.ratelimit.engine.Store;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices a store that is too slow, tells the engine of its health, and lets the calls go that it
+ * cannot answer. It counts its own ticks rather than time, so that a pause of this JVM is not taken
+ * for one of the store.
+ */
+final class Watch {
+  static final long TICK_NANOS = 20 * MILLISECOND;
+
+  private static final int PATIENCE_TICKS = 11;
+
+  /**
+   * The first answer takes class loading, a name lookup and perhaps TLS. To give up on it would let
+   * every short job ignore the store. The backends time out by themselves on a peer that is silent.
+   */
+  private static final int COLD_PATIENCE_TICKS = 250;
+
+  private final Books books;
+  private final Store.Health health;
+  private int patienceTicks = COLD_PATIENCE_TICKS;
+  private long tick;
+  private long busySinceTick = -1;
+  private boolean wasBusy;
+  private int failures;
+  private volatile @Nullable String failure;
+
+  /** Only the thread that looks uses it. */
+  private @Nullable String told;
+
+  Watch(Books books, Store.Health health) {
+    this.books = books;
+    this.health = health;
+  }
+
+  boolean isFailing() {
+    return failure != null;
+  }
+
+  /** Notes that the worker goes to the backend, and returns the number of failures so far. */
+  synchronized int begin() {
+    busySinceTick = tick;
+    wasBusy = true;
+    books.rouseWatch();
+    return failures;
+  }
+
+  synchronized void end() {
+    busySinceTick = -1;
+  }
+
+  /** Notes that all the code that a call needs has run once. */
+  synchronized void warm() {
+    patienceTicks = PATIENCE_TICKS;
+  }
+
+  synchronized void fail(String cause) {
+    failures++;
+    failure = failure == null ? cause : failure;
+    books.rouseWatch();
+  }
+
+  /** Ends a failure, unless the trip that would show that was itself too slow. */
+  synchronized boolean recover(int failuresAtBegin) {
+    if (failures == failuresAtBegin) {
+      failure = null;
+      books.rouseWatch();
+    }
+    return failure == null;
+  }
+
+  /** Does what is due, and returns whether to look again at the next tick. */
+  boolean look(boolean ticks) {
+    String cause = check(ticks);
+    if (!Objects.equals(cause, told) && !books.isClosed()) {
+      told = cause;
+      if (cause == null) {
+        health.working();
+      } else {
+        health.failing(cause);
+      }
+    }
+    if (cause != null) {
+      for (Flight flight : books.abandon()) {
+        flight.lease.unanswered();
+      }
+    }
+    return staysAwake(cause);
+  }
+
+  private synchronized @Nullable String check(boolean ticks) {
+    tick += ticks ? 1 : 0;
+    long since = Math.min(books.oldestAskAt(tick), busySinceTick < 0 ? tick : busySinceTick);
+    if (tick - since >= patienceTicks) {
+      busySinceTick = -1;
+      fail("it does not answer in time");
+    }
+    return failure;
+  }
+
+  private synchronized boolean staysAwake(@Nullable String seen) {
+    boolean active = wasBusy || busySinceTick >= 0 || !Objects.equals(seen, failure);
+    wasBusy = false;
+    return active || !books.letWatchSleep();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.ratelimit.store.backend;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Keeps records and the time. One thread uses it, and may be blocked for any length of time. */
+public interface Backend {
+  /**
+   * Replaces all of the records or none: none if one is not as expected, or if the store's time is
+   * outside the bounds for which they were computed.
+   *
+   * @param insist whether to keep other writers off for a moment if it fails, so that a retry wins
+   * @throws IOException with a message that is fit to show
+   */
+  Outcome swap(List<Swap> swaps, long notBefore, long notAfter, boolean insist) throws IOException;
+
+  /** Does a little of any tidying that is due. */
+  default void tidy() throws IOException {}
+
+  default void close() {}
+}

@@ -1,0 +1,56 @@
+package dev.ratelimit.store.backend;
+
+import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+
+import dev.ratelimit.limit.Clock;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * The time of a directory: the wall clock, less the forward steps that any running JVM has seen it
+ * take, which would otherwise bring permits back early. Records cope with a step back themselves.
+ * It is used under the directory's lock.
+ */
+final class DirectoryClock {
+  private static final String FILE = "clock";
+
+  /** Well above the wall clock's resolution. */
+  private static final long STEP_NANOS = 100 * MILLISECOND;
+
+  /** NTP slews by up to one part in so many. */
+  private static final int SLEW = 2_000;
+
+  private final Directory directory;
+  private final Clock clock;
+  private long wallAheadNanos;
+  private long lastTime = -1;
+  private long lastReadAt;
+
+  DirectoryClock(Directory directory, Clock clock) {
+    this.directory = directory;
+    this.clock = clock;
+  }
+
+  long read() throws IOException {
+    byte[] stored = directory.read(FILE);
+    boolean whole = stored != null && stored.length == Long.BYTES;
+    wallAheadNanos = whole ? ByteBuffer.wrap(stored).getLong() : 0;
+    long before = clock.nanos();
+    long time = clock.wallMillis() * MILLISECOND - wallAheadNanos;
+    long elapsedNanos = clock.nanos() - lastReadAt;
+    long stepNanos = time - (lastTime + elapsedNanos);
+    if (lastTime >= 0 && stepNanos > STEP_NANOS + elapsedNanos / SLEW) {
+      time -= stepNanos;
+      wallAheadNanos += stepNanos;
+      directory.write(FILE, ByteBuffer.allocate(Long.BYTES).putLong(wallAheadNanos).array());
+    }
+    lastTime = time;
+    lastReadAt = before;
+    return time;
+  }
+
+  /** As of the last reading. */
+  long wallAheadNanos() {
+    return wallAheadNanos;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.ratelimit.store.record;
+
+import dev.ratelimit.engine.Lesson;
+import dev.ratelimit.limit.Journal;
+import dev.ratelimit.rule.Learn;
+import dev.ratelimit.rule.Limit;
+import dev.ratelimit.rule.Rule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one JVM has to tell a record. Spent permits add to it and held ones replace the last figure,
+ * so a report that arrives twice can waste a permit, and never frees one.
+ */
+public final class Report {
+  final long jvm;
+  final Rule rule;
+  final List<Limit> followed;
+  final Journal[] journals;
+  final long[] held;
+  final long costInFlight;
+
+  @Nullable Lesson lesson;
+  long taughtAt;
+  boolean hasFollowed;
+  long uncounted;
+
+  /**
+   * Cuts off what the journals have spent by now.
+   *
+   * @param jvm a random number, not 0, that stands for the JVM in this record
+   * @param followed for each written limit, itself or what the server has told the JVM instead
+   * @param journals one for each written limit
+   */
+  public Report(
+      long jvm, Rule rule, List<Limit> followed, Journal[] journals, long costInFlight, long now) {
+    this.jvm = jvm;
+    this.rule = rule;
+    this.followed = followed;
+    this.journals = journals;
+    this.costInFlight = costInFlight;
+    this.held = new long[journals.length];
+    for (int i = 0; i < held.length; i++) {
+      held[i] = journals[i].cut(now, costInFlight);
+    }
+  }
+
+  /**
+   * Adds what the server has said.
+   *
+   * @param everFollowed whether a limit that is as written may be one that the server has put back
+   * @param uncountedCost the cost of the calls that have ended since
+   */
+  public Report with(@Nullable Lesson latest, long at, boolean everFollowed, long uncountedCost) {
+    lesson = latest;
+    taughtAt = at;
+    hasFollowed = everFollowed;
+    uncounted = uncountedCost;
+    return this;
+  }
+
+  boolean learns() {
+    return rule.learn() != Learn.OFF;
+  }
+}

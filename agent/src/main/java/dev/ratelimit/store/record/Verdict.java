@@ -1,0 +1,45 @@
+package dev.ratelimit.store.record;
+
+import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+
+/** What one record puts on a call. */
+public final class Verdict {
+  /** A refund, or a JVM that leaves the queue, can end a wait early. */
+  private static final long UNCERTAIN_NANOS = SECOND;
+
+  /** So can a limit that is raised. This also keeps a waiting JVM's place in the queue. */
+  private static final long LONGEST_NANOS = 10 * SECOND;
+
+  long limitNanos;
+
+  /** As {@link #limitNanos}, but after the JVMs that are ahead in the queue. */
+  long queuedNanos;
+
+  long serverNanos;
+  boolean awaitsReplies;
+  boolean othersHoldPermits;
+
+  public boolean holds() {
+    return queuedNanos > 0 || serverNanos > 0 || awaitsReplies;
+  }
+
+  public boolean isByServer() {
+    return queuedNanos == 0 || serverNanos > queuedNanos;
+  }
+
+  /** How long the call is expected to wait. */
+  public long dueNanos() {
+    return Math.max(queuedNanos, serverNanos);
+  }
+
+  /** The wait that is certain. */
+  public long atLeastNanos() {
+    return isByServer() ? Math.max(MILLISECOND, serverNanos) : limitNanos;
+  }
+
+  public long askAgainNanos() {
+    boolean certain = isByServer() || (queuedNanos == limitNanos && !othersHoldPermits);
+    return Math.min(dueNanos(), certain ? LONGEST_NANOS : UNCERTAIN_NANOS);
+  }
+}

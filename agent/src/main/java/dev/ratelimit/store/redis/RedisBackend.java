@@ -1,0 +1,145 @@
+package dev.ratelimit.store.redis;
+
+import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ratelimit.rule.RedisUrl;
+import dev.ratelimit.store.backend.Backend;
+import dev.ratelimit.store.backend.Outcome;
+import dev.ratelimit.store.backend.Swap;
+import dev.ratelimit.store.record.Format;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Scanner;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisAskDataException;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisMovedDataException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+
+/**
+ * Records in Redis, swapped by one script over one connection.
+ *
+ * <p>All keys have one hash tag. A call may need any of them together, and JVMs with different rule
+ * files must find a quota in the same place, so no finer division keeps a cluster's swaps atomic.
+ */
+public final class RedisBackend implements Backend {
+  private static final int MICROSECOND = 1_000;
+  private static final int MOST_TRIES = 4;
+
+  private final String keyStart;
+  private final Servers servers;
+  private final byte[] script = readScript();
+  private final byte[] writer = text(ThreadLocalRandom.current().nextLong());
+  private @Nullable Connection connection;
+  private byte @Nullable [] scriptDigest;
+  private boolean reconnected;
+
+  public RedisBackend(RedisUrl url) {
+    this.keyStart = "{" + url.prefix() + "}:";
+    this.servers = new Servers(url);
+  }
+
+  @Override
+  public Outcome swap(List<Swap> swaps, long notBefore, long notAfter, boolean insist)
+      throws IOException {
+    List<byte[]> arguments = new ArrayList<>();
+    arguments.add(script);
+    arguments.add(text(swaps.size()));
+    for (Swap swap : swaps) {
+      arguments.add(text(keyStart + swap.key()));
+    }
+    arguments.add(text(notBefore / MICROSECOND));
+    arguments.add(text(notAfter / MICROSECOND));
+    arguments.add(writer);
+    arguments.add(text(insist ? 1 : 0));
+    for (Swap swap : swaps) {
+      byte[] stamp = swap.expectedStamp();
+      arguments.add(
+          stamp == null
+              ? text("-")
+              : ByteBuffer.allocate(1 + stamp.length).put((byte) '+').put(stamp).array());
+      arguments.add(swap.record());
+      arguments.add(text(Format.expiresAt(swap.record()) / MILLISECOND + 1));
+    }
+    try {
+      return outcome((List<?>) evaluate(arguments.toArray(new byte[0][])));
+    } catch (JedisException e) {
+      // Even after an error reply: the server may have become a replica.
+      close();
+      throw new IOException(Causes.of(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    Servers.hangUp(connection);
+    connection = null;
+    scriptDigest = null;
+  }
+
+  private Outcome outcome(List<?> reply) {
+    List<byte @Nullable []> current = new ArrayList<>();
+    for (Object record : reply.subList(1, reply.size())) {
+      current.add((byte[]) record);
+    }
+    boolean isNew = reconnected;
+    reconnected = false;
+    long nanos = (Long) reply.get(0) * MICROSECOND;
+    return new Outcome(nanos, 0, current.isEmpty() ? null : current, isNew);
+  }
+
+  private Object evaluate(byte[][] arguments) {
+    for (int tries = 1; ; tries++) {
+      boolean wasOpen = connection != null;
+      try {
+        return evaluateOnce(arguments);
+      } catch (JedisAskDataException e) {
+        return servers.ask(e.getTargetNode(), script, arguments);
+      } catch (JedisMovedDataException | JedisNoScriptException | JedisConnectionException e) {
+        // An idle connection may have been closed. To swap again is safe, as the stamps will tell.
+        boolean isLost = e instanceof JedisConnectionException;
+        if (tries == MOST_TRIES || (isLost && (!wasOpen || Causes.isTimeout(e)))) {
+          throw e;
+        }
+        close();
+        if (e instanceof JedisMovedDataException) {
+          connection = servers.follow(((JedisMovedDataException) e).getTargetNode());
+          reconnected = true;
+        }
+      }
+    }
+  }
+
+  private Object evaluateOnce(byte[][] arguments) {
+    if (connection == null) {
+      connection = servers.connect();
+      reconnected = true;
+    }
+    if (scriptDigest == null) {
+      connection.sendCommand(Command.SCRIPT, text("LOAD"), script);
+      scriptDigest = (byte[]) connection.getOne();
+    }
+    arguments[0] = scriptDigest;
+    connection.sendCommand(Command.EVALSHA, arguments);
+    return connection.getOne();
+  }
+
+  private static byte[] text(Object value) {
+    return value.toString().getBytes(UTF_8);
+  }
+
+  private static byte[] readScript() {
+    String name = "dev/ratelimit/store/redis/swap.lua";
+    ClassLoader loader = RedisBackend.class.getClassLoader();
+    try (Scanner whole = new Scanner(loader.getResourceAsStream(name), UTF_8.name())) {
+      return text(whole.useDelimiter("\\A").next());
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.ratelimit.store;
+
+import dev.ratelimit.engine.Store;
+import dev.ratelimit.limit.Clock;
+import dev.ratelimit.store.backend.Backend;
+import dev.ratelimit.store.backend.Outcome;
+import dev.ratelimit.store.backend.Swap;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** One JVM's store with no threads: a real backend, but on fake time and open to sabotage. */
+public final class Link {
+  private final Books books;
+  private final Watch watch;
+  private final Worker worker;
+  private final Clock clock;
+  private final Backend real;
+  private final LongSupplier storeNanos;
+  private long nextTickAt;
+
+  /** While set, every trip fails with this cause. */
+  public String failure;
+
+  /** The next trip takes effect, and then fails. */
+  public boolean losesReply;
+
+  /** While set, the worker gets nowhere. */
+  public boolean stuck;
+
+  /** Lets time pass on the way there, and on the way back. */
+  public Runnable network = () -> {};
+
+  public boolean reconnected;
+  public boolean ended;
+  public int trips;
+  public int largestRecord;
+
+  public Link(Backend real, Clock clock, LongSupplier storeNanos, Store.Health health) {
+    this.real = real;
+    this.clock = clock;
+    this.storeNanos = storeNanos;
+    books = new Books(clock, () -> {}, () -> {});
+    watch = new Watch(books, health);
+    worker = new Worker(books, watch, () -> this::swap, clock);
+  }
+
+  public Store store() {
+    return books;
+  }
+
+  public boolean hasAccounts() {
+    return books.hasAccounts();
+  }
+
+  /** Takes a step of each thread, and returns the time until the next. */
+  public long step() {
+    long nanos = stuck || ended ? Long.MAX_VALUE : worker.work();
+    ended |= nanos < 0;
+    boolean ticks = clock.nanos() >= nextTickAt;
+    nextTickAt = ticks ? clock.nanos() + Watch.TICK_NANOS : nextTickAt;
+    boolean watches = watch.look(ticks);
+    return Math.max(0, Math.min(nanos, watches ? nextTickAt - clock.nanos() : Long.MAX_VALUE));
+  }
+
+  private Outcome swap(List<Swap> swaps, long from, long to, boolean insist) throws IOException {
+    trips++;
+    if (failure != null) {
+      throw new IOException(failure);
+    }
+    swaps.forEach(swap -> largestRecord = Math.max(largestRecord, swap.record().length));
+    network.run();
+    long now = storeNanos.getAsLong();
+    network.run();
+    Outcome outcome = real.swap(swaps, 0, from <= now && now <= to ? Long.MAX_VALUE : 0, false);
+    if (losesReply) {
+      losesReply = false;
+      throw new IOException("the connection is lost");
+    }
+    boolean isNew = reconnected;
+    reconnected = false;
+    return new Outcome(now, 0, outcome.current(), isNew);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.ratelimit.store;
+
+import static dev.ratelimit.store.Timeline.limit;
+import static dev.ratelimit.store.Timeline.times;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.config.RuleFileException;
+import dev.ratelimit.config.RuleFiles;
+import dev.ratelimit.engine.Fleet;
+import dev.ratelimit.engine.Fleet.Node;
+import dev.ratelimit.engine.Fleet.Sent;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Engines and a store that fails. */
+class OutageTest {
+  private static final String RULE = limit(10, "1m") + ", 'share': 0.5";
+
+  private final MemoryBackend memory = new MemoryBackend();
+  private final Fleet fleet = new Fleet(() -> memory);
+
+  @RegisterExtension final Lines lines = new Lines();
+
+  @Test
+  void callsGoOnUnderShareAndGetTheRestOnRejoining() {
+    Node node = fleet.start(RULE);
+    node.link().failure = "it is full";
+    List<Sent> calls = node.get(12);
+    fleet.run(4_000);
+    assertThat(times(calls)).hasSize(5).containsOnly(0L);
+    assertThat(node.engine().monitor().store()).isEqualTo("Redis: failing, it is full");
+
+    node.link().failure = null;
+    fleet.run(1_000);
+    assertThat(times(calls)).hasSize(10);
+    assertThat(node.engine().monitor().store()).isEqualTo("Redis: working");
+    assertThat(lines.onTheStore())
+        .containsExactly(
+            "ratelimit: the store (Redis) is failing, so calls go on under \"share\": it is full",
+            "ratelimit: the store (Redis) works again");
+  }
+
+  @Test
+  void aStuckStoreHoldsACallForLessThanAQuarterOfASecond() {
+    Node node = fleet.start(RULE);
+    node.get(1);
+    fleet.run(1_000);
+    node.link().stuck = true;
+    List<Sent> calls = node.get(1);
+    fleet.run(1_000);
+    assertThat(calls.get(0).leftAt).isBetween(1_150L, 1_250L);
+  }
+
+  @Test
+  void aSlowFirstAnswerIsAwaited() {
+    Node node = fleet.start(RULE);
+    node.link().stuck = true;
+    List<Sent> calls = node.get(10);
+    fleet.run(2_000);
+    node.link().stuck = false;
+    fleet.run(0);
+    assertThat(times(calls)).hasSize(10).containsOnly(2_000L);
+    assertThat(lines.onTheStore()).isEmpty();
+  }
+
+  @Test
+  void whatWasSentDuringAnOutageIsReportedWithItsTime() {
+    Node node = fleet.start(RULE);
+    node.link().failure = "down";
+    node.get(5);
+    fleet.run(30_000);
+    node.link().failure = null;
+    fleet.run(1_000);
+    List<Sent> calls = fleet.start(RULE).get(10);
+    fleet.run(30_000);
+    assertThat(times(calls).stream().map(time -> time / 1_000))
+        .containsExactly(31L, 31L, 31L, 31L, 31L, 60L, 60L, 60L, 60L, 60L);
+  }
+
+  @Test
+  void idleJvmsRefillAStoreThatHasRestartedEmpty() {
+    List<Node> nodes = List.of(fleet.start(RULE), fleet.start(RULE));
+    nodes.forEach(node -> node.get(4));
+    fleet.run(1_000);
+    memory.records.clear();
+    nodes.forEach(node -> node.link().reconnected = true);
+    fleet.run(2_500);
+    List<Sent> calls = fleet.start(RULE).get(10);
+    fleet.run(1_000);
+    assertThat(times(calls)).hasSize(2);
+  }
+
+  @Test
+  void aPauseIsToldAgainToAStoreThatHasRestartedEmpty() {
+    Node node = fleet.start(RULE);
+    Sent refused = node.open("GET /");
+    fleet.run(10);
+    refused.answer(429, "Retry-After", 30);
+    fleet.run(10);
+    memory.records.clear();
+    node.link().reconnected = true;
+    fleet.run(2_500);
+    List<Sent> calls = fleet.start(RULE).get(1);
+    fleet.run(40_000);
+    assertThat(calls.get(0).leftAt).isBetween(30_010L, 31_000L);
+  }
+
+  @Test
+  void aReconnectionCountsNothingTwice() {
+    Node node = fleet.start(RULE);
+    node.get(4);
+    fleet.run(1_000);
+    node.link().reconnected = true;
+    fleet.run(2_500);
+    List<Sent> calls = fleet.start(RULE).get(10);
+    fleet.run(1_000);
+    assertThat(times(calls)).hasSize(6);
+  }
+
+  @Test
+  void aGrantWhoseReplyIsLostIsCountedOnce() {
+    Node node = fleet.start(RULE);
+    node.link().losesReply = true;
+    List<Sent> first = node.get(3);
+    fleet.run(2_000);
+    List<Sent> second = fleet.start(RULE).get(10);
+    fleet.run(20_000);
+    assertThat(times(first)).hasSize(3);
+    assertThat(times(second)).hasSize(7);
+  }
+
+  @Test
+  void aStoreThatKeepsRelapsingIsTriedEverLessOften() {
+    Node node = fleet.start(limit(1_000, "1s"));
+    for (int i = 0; i < 600; i++) {
+      node.link().losesReply = node.engine().monitor().store().endsWith("working");
+      node.get(1);
+      fleet.run(100);
+    }
+    assertThat(lines.onTheStore()).hasSizeBetween(4, 16);
+  }
+
+  @Test
+  void aStoreThatAReloadRemovesHearsOfItsLastCallsAndEnds() throws RuleFileException {
+    Node node = fleet.start(limit(1, "1s"));
+    Sent last = node.open("GET /");
+    fleet.run(10);
+    node.engine().reload(RuleFiles.parse("{\"rules\": [{\"name\": \"api\"}]}"));
+    fleet.run(90);
+    assertThat(node.link().ended).isFalse();
+    last.answer(200);
+    List<Sent> next = fleet.start(limit(1, "1s")).get(1);
+    fleet.run(3_000);
+    assertThat(node.link().ended).isTrue();
+    assertThat(next.get(0).leftAt).isBetween(1_100L, 1_150L);
+  }
+}
