@@ -11,6 +11,7 @@ import dev.ratelimit.store.backend.Backend;
 import dev.ratelimit.store.backend.FileBackend;
 import dev.ratelimit.store.redis.RedisBackend;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 
@@ -55,7 +56,8 @@ final class StoreThreads implements Clock {
   private void work() {
     Thread hook = new Daemons("store-exit").newThread(this::finish);
     duringLife(() -> Runtime.getRuntime().addShutdownHook(hook));
-    Worker worker = new Worker(books, watch, this::backend, this);
+    // The default seed comes from the clocks, which containers that start together have alike.
+    Worker worker = new Worker(books, watch, this::backend, this, new SecureRandom().nextLong());
     for (long nanos = worker.work(); nanos >= 0; nanos = worker.work()) {
       park(nanos);
     }

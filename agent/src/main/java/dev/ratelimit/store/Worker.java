@@ -11,7 +11,6 @@ import dev.ratelimit.store.backend.Swap;
 import dev.ratelimit.store.record.Format;
 import dev.ratelimit.store.record.Moment;
 import java.io.IOException;
-import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -53,18 +52,13 @@ final class Worker {
   private long notBefore;
   private int losses;
 
-  Worker(Books books, Watch watch, Supplier<Backend> backends, Clock clock) {
+  Worker(Books books, Watch watch, Supplier<Backend> backends, Clock clock, long seed) {
     this.books = books;
     this.watch = watch;
     this.backends = backends;
     this.clock = clock;
-    this.random = new SplittableRandom(seed());
+    this.random = new SplittableRandom(seed);
     this.probeKey = "probe-" + Long.toHexString(random.nextLong());
-  }
-
-  /** Containers that start together have like clocks, from which the default seed is made. */
-  private static long seed() {
-    return new SecureRandom().nextLong();
   }
 
   /**

@@ -30,6 +30,7 @@ public final class Fleet {
   private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparing(Event::at));
   private final Supplier<Backend> backends;
   private long now;
+  private long seeds;
 
   /** What is added to the store's clock. */
   public long storeStepMillis;
@@ -104,7 +105,7 @@ public final class Fleet {
     private Node(RuleSet rules) {
       Store.Opener opener =
           (spec, health) -> {
-            links.add(new Link(backends.get(), this, this::storeNanos, health));
+            links.add(new Link(backends.get(), this, this::storeNanos, health, ++seeds));
             return link().store();
           };
       engine = new Engine(rules, new Listener() {}, opener, this, new Random(1), 1_000);

@@ -89,6 +89,22 @@ class FileStoreTest extends StoreSuite implements Clock {
   }
 
   @Test
+  void aWriterThatInsistsKeepsOthersOffUntilItWritesOrForAMoment() throws IOException {
+    Backend near = open();
+    Backend far = open();
+    List<Swap> stale = List.of(new Swap("a", null, record(9)));
+    swap(near, new Swap("a", null, record(1)));
+    far.swap(stale, 0, Long.MAX_VALUE, true);
+    assertThat(swap(near, new Swap("a", record(1), record(3))).current()).isNotNull();
+    assertThat(swap(far, new Swap("a", record(1), record(2))).current()).isNull();
+    assertThat(swap(near, new Swap("a", record(2), record(3))).current()).isNull();
+
+    far.swap(stale, 0, Long.MAX_VALUE, true);
+    wallMillis += 50;
+    assertThat(swap(near, new Swap("a", record(3), record(4))).current()).isNull();
+  }
+
+  @Test
   void onlyExpiredRecordsAreRemoved() throws IOException {
     Backend backend = open();
     byte[] brief = Format.blank(1, (wallMillis + HOUR_MILLIS) * 1_000_000);

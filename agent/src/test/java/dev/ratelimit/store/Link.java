@@ -18,6 +18,7 @@ public final class Link {
   private final Backend real;
   private final LongSupplier storeNanos;
   private long nextTickAt;
+  private boolean hasInsisted;
 
   /** While set, every trip fails with this cause. */
   public String failure;
@@ -36,13 +37,13 @@ public final class Link {
   public int trips;
   public int largestRecord;
 
-  public Link(Backend real, Clock clock, LongSupplier storeNanos, Store.Health health) {
+  public Link(Backend real, Clock clock, LongSupplier storeNanos, Store.Health health, long seed) {
     this.real = real;
     this.clock = clock;
     this.storeNanos = storeNanos;
     books = new Books(clock, () -> {}, () -> {});
     watch = new Watch(books, health);
-    worker = new Worker(books, watch, () -> this::swap, clock);
+    worker = new Worker(books, watch, () -> this::swap, clock, seed);
   }
 
   public Store store() {
@@ -56,6 +57,11 @@ public final class Link {
   /** Takes a step of each thread, and returns the time until the next. */
   public long step() {
     long nanos = stuck || ended ? Long.MAX_VALUE : worker.work();
+    if (hasInsisted) {
+      // Nobody else gets in before its next try.
+      nanos = worker.work();
+    }
+    hasInsisted = false;
     ended |= nanos < 0;
     boolean ticks = clock.nanos() >= nextTickAt;
     nextTickAt = ticks ? clock.nanos() + Watch.TICK_NANOS : nextTickAt;
@@ -77,6 +83,7 @@ public final class Link {
       losesReply = false;
       throw new IOException("the connection is lost");
     }
+    hasInsisted = insist && outcome.current() != null;
     boolean isNew = reconnected;
     reconnected = false;
     return new Outcome(now, 0, outcome.current(), isNew);

@@ -15,15 +15,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Engines and a store that works. */
-@ExtendWith(Lines.class)
 class SharingTest {
   private final MemoryBackend memory = new MemoryBackend();
   private final Fleet fleet = new Fleet(() -> memory);
+
+  @RegisterExtension final Lines lines = new Lines();
 
   @Test
   void callsThatComeTogetherShareOneTrip() {
@@ -281,6 +282,7 @@ class SharingTest {
         nodes.remove(node);
       }
     }
+    assertThat(lines.onTheStore()).isEmpty();
     assertThat(counted).hasSizeGreaterThan(2 * requests);
     assertAtMost(requests, 1_000, counted.stream().sorted().toList());
   }

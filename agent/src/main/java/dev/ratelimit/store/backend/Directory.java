@@ -84,6 +84,10 @@ final class Directory {
     Files.move(draft, path.resolve(name), ATOMIC_MOVE);
   }
 
+  void delete(String name) throws IOException {
+    Files.deleteIfExists(path.resolve(name));
+  }
+
   private static String cause(IOException e) {
     if (e instanceof AccessDeniedException) {
       return "permission denied";

@@ -27,6 +27,7 @@ public final class FileBackend implements Backend {
 
   private final Directory directory;
   private final DirectoryClock time;
+  private final Turn turn;
   private final Clock clock;
   private final Queue<String> unswept = new ArrayDeque<>();
   private long nextSweepAt;
@@ -34,27 +35,36 @@ public final class FileBackend implements Backend {
   public FileBackend(Path path, Clock clock) {
     this.directory = new Directory(path);
     this.time = new DirectoryClock(directory, clock);
+    this.turn = new Turn(directory);
     this.clock = clock;
   }
 
   @Override
   public Outcome swap(List<Swap> swaps, long notBefore, long notAfter, boolean insist)
       throws IOException {
-    return directory.locked(
-        () -> {
-          long now = time.read();
-          boolean fits = notBefore <= now && now <= notAfter;
-          List<byte @Nullable []> current = new ArrayList<>();
-          for (Swap swap : swaps) {
-            byte[] record = directory.read(swap.key() + ENDING);
-            current.add(record);
-            fits &= swap.expects(record);
-          }
-          for (int i = 0; fits && i < swaps.size(); i++) {
-            directory.write(swaps.get(i).key() + ENDING, swaps.get(i).record());
-          }
-          return new Outcome(now, time.wallAheadNanos(), fits ? null : current, false);
-        });
+    return directory.locked(() -> swapLocked(swaps, notBefore, notAfter, insist));
+  }
+
+  private Outcome swapLocked(List<Swap> swaps, long notBefore, long notAfter, boolean insist)
+      throws IOException {
+    long now = time.read();
+    boolean isFree = turn.isFree(now);
+    boolean fits = isFree && notBefore <= now && now <= notAfter;
+    List<byte @Nullable []> current = new ArrayList<>();
+    for (Swap swap : swaps) {
+      byte[] record = directory.read(swap.key() + ENDING);
+      current.add(record);
+      fits &= swap.expects(record);
+    }
+    if (fits) {
+      for (Swap swap : swaps) {
+        directory.write(swap.key() + ENDING, swap.record());
+      }
+      turn.end();
+    } else if (isFree && insist) {
+      turn.claim(now);
+    }
+    return new Outcome(now, time.wallAheadNanos(), fits ? null : current, false);
   }
 
   @Override
@@ -85,7 +95,7 @@ public final class FileBackend implements Backend {
       String name = unswept.remove();
       byte[] record = directory.read(name);
       if (record != null && Format.expiresAt(record) < now) {
-        Files.delete(directory.path().resolve(name));
+        directory.delete(name);
       }
     }
     return true;
