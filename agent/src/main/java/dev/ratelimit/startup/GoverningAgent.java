@@ -10,6 +10,7 @@ import dev.ratelimit.rule.Mode;
 import dev.ratelimit.rule.RuleSet;
 import dev.ratelimit.status.Listener;
 import dev.ratelimit.status.Monitor;
+import dev.ratelimit.store.Stores;
 import java.lang.instrument.Instrumentation;
 import java.util.Collections;
 import java.util.List;
@@ -33,7 +34,10 @@ final class GoverningAgent extends Agent implements Consumer<RuleSet> {
   Gate start(Publisher publisher) {
     Listener listener = new Events(publisher);
     RuleSet first = rules == null ? null : rules.latest();
-    engine = first == null ? Engine.withoutRules(listener) : Engine.withRules(first, listener);
+    engine =
+        first == null
+            ? Engine.withoutRules(listener)
+            : Engine.withRules(first, listener, new Stores());
     if (first != null) {
       noteMode(first);
     }
