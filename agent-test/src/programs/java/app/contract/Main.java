@@ -1,0 +1,100 @@
+package app.contract;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.Authenticator;
+import java.net.PasswordAuthentication;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** An application that makes the calls it reads from standard input, each on its own thread. */
+public final class Main {
+  /** The JDK's clients answer a challenge with this. */
+  static final Authenticator AUTHENTICATOR =
+      new Authenticator() {
+        @Override
+        protected PasswordAuthentication getPasswordAuthentication() {
+          return new PasswordAuthentication(Settings.USER, Settings.PASSWORD.toCharArray());
+        }
+      };
+
+  private static final Map<UUID, Driver> DRIVERS = new ConcurrentHashMap<>();
+
+  private Main() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Authenticator.setDefault(AUTHENTICATOR);
+    Map<Long, Caller> callers = new HashMap<>();
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, US_ASCII));
+    for (String line = input.readLine(); line != null; line = input.readLine()) {
+      Order order = Lines.read(line, Order.class);
+      if (order.kind == Order.Kind.CALL) {
+        callers.computeIfAbsent(order.id, id -> new Caller(order)).start();
+      } else {
+        Caller caller = callers.get(order.id);
+        new Thread(() -> caller.giveUp(order.kind)).start();
+      }
+    }
+    System.exit(0);
+  }
+
+  private static Driver create(Settings settings) {
+    try {
+      return Class.forName("app.contract." + settings.driver)
+          .asSubclass(Driver.class)
+          .getConstructor(Settings.class)
+          .newInstance(settings);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static final class Caller extends Thread {
+    private final Order order;
+    private final Reply reply;
+    private volatile boolean calling;
+
+    Caller(Order order) {
+      super("caller-" + order.id);
+      this.order = order;
+      reply = new Reply(order);
+    }
+
+    @Override
+    public void run() {
+      try {
+        Driver driver = DRIVERS.computeIfAbsent(order.settings.id, id -> create(order.settings));
+        calling = true;
+        for (int i = 0; i < order.count; i++) {
+          driver.call(order, reply);
+        }
+      } catch (Throwable e) {
+        reply.fail(e);
+      }
+      reply.returned();
+    }
+
+    /** Acts once the call has come to rest, which it does in the wait that the test set up. */
+    void giveUp(Order.Kind kind) {
+      try {
+        for (int still = 0; still < 5; ) {
+          Thread.sleep(40);
+          State state = getState();
+          still = calling && state != State.RUNNABLE && state != State.BLOCKED ? still + 1 : 0;
+        }
+      } catch (InterruptedException e) {
+        throw new IllegalStateException(e);
+      }
+      if (kind == Order.Kind.INTERRUPT) {
+        interrupt();
+      } else {
+        reply.canceller.thenAccept(Runnable::run);
+      }
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package app.contract;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What the test asks of the application. */
+public final class Order implements Serializable {
+  /** All but {@code CALL} are about the earlier order with the same id. */
+  public enum Kind {
+    CALL,
+    CANCEL,
+    INTERRUPT
+  }
+
+  private static final long serialVersionUID = 1;
+
+  public long id;
+  public Kind kind = Kind.CALL;
+  public Settings settings;
+  public String method = "GET";
+  public String url;
+  public final Map<String, String> headers = new LinkedHashMap<>();
+  public byte[] body;
+
+  /** Whether the body is of unknown length and can be read only once. */
+  public boolean oneShot;
+
+  /** How many such calls one thread makes. The last reply, or the first failure, is reported. */
+  public int count = 1;
+
+  InputStream bodyStream() {
+    return new ByteArrayInputStream(body);
+  }
+}

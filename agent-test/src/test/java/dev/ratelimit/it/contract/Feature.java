@@ -1,0 +1,20 @@
+package dev.ratelimit.it.contract;
+
+/** Something that a case needs of a client. */
+enum Feature {
+  BLOCKING,
+  ASYNC,
+  CANCEL,
+  TIMEOUTS,
+  REDIRECTS,
+  REDIRECT_AFTER_POST,
+  CHALLENGES,
+  PROXY,
+  HTTP2,
+  /** A failure comes out as the client's own, not wrapped by a framework. */
+  PLAIN_FAILURES,
+  /** A call's credential can be seen before it takes a connection. */
+  EARLY_HEADERS,
+  /** A body that is held in memory can be sent again, whatever its size. */
+  LARGE_BODIES
+}

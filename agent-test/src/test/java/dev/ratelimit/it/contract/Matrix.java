@@ -1,0 +1,186 @@
+package dev.ratelimit.it.contract;
+
+import static dev.ratelimit.it.contract.Client.async;
+import static dev.ratelimit.it.contract.Client.blocking;
+import static dev.ratelimit.it.contract.Feature.CANCEL;
+import static dev.ratelimit.it.contract.Feature.CHALLENGES;
+import static dev.ratelimit.it.contract.Feature.EARLY_HEADERS;
+import static dev.ratelimit.it.contract.Feature.HTTP2;
+import static dev.ratelimit.it.contract.Feature.LARGE_BODIES;
+import static dev.ratelimit.it.contract.Feature.PLAIN_FAILURES;
+import static dev.ratelimit.it.contract.Feature.PROXY;
+import static dev.ratelimit.it.contract.Feature.REDIRECTS;
+import static dev.ratelimit.it.contract.Feature.REDIRECT_AFTER_POST;
+import static dev.ratelimit.it.contract.Feature.TIMEOUTS;
+
+import dev.ratelimit.harness.Jdk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What runs where. Each library runs on each JDK that it supports, in a different version. */
+final class Matrix {
+  private static final String APACHE4 = "org.apache.httpcomponents:httpclient:";
+  private static final String ASYNC4 = "org.apache.httpcomponents:httpasyncclient:";
+  private static final String APACHE5 = "org.apache.httpcomponents.client5:httpclient5:";
+  private static final String OKHTTP = "com.squareup.okhttp3:okhttp:";
+  private static final String REACTOR = "io.projectreactor.netty:reactor-netty-http:";
+  private static final String WEBFLUX = "org.springframework:spring-webflux:";
+  private static final String COPIED = "the agent keeps its own copy of a body, up to 1 MiB";
+
+  private final List<Run> runs = new ArrayList<>();
+
+  private Matrix() {}
+
+  static List<Run> runs() {
+    Matrix matrix = new Matrix();
+    matrix.jdk();
+    matrix.apache4();
+    matrix.apache5();
+    matrix.commons();
+    matrix.okHttp();
+    matrix.reactor();
+    matrix.frameworks();
+    return matrix.runs;
+  }
+
+  private void jdk() {
+    Client streaming =
+        http1(blocking("UrlConnection$Streaming"))
+            .lacks("the JDK does not redirect a streamed request", REDIRECT_AFTER_POST)
+            .lacks(COPIED, LARGE_BODIES);
+    Client send = blocking("JavaNetHttp").lacks("an interrupt is its way to cancel", CANCEL);
+    for (int jdk : Jdk.VERSIONS) {
+      List<Client> clients = List.of(http1(blocking("UrlConnection")), streaming);
+      runs.add(new Run("HttpURLConnection", "", jdk, List.of(), clients));
+      if (jdk >= 11) {
+        clients = List.of(send, async("JavaNetHttp$Async"));
+        runs.add(new Run("java.net.http", "", jdk, List.of(), clients));
+      }
+    }
+  }
+
+  private void apache4() {
+    Client legacy = http1(blocking("Apache4Default"));
+    library("Apache HttpClient 4", APACHE4, legacy).on(8, "4.1");
+    library(
+            "Apache HttpClient 4",
+            APACHE4,
+            legacy,
+            http1(blocking("Apache4Builder")),
+            minimal(http1(blocking("Apache4Builder$Minimal"))))
+        .on(8, "4.3")
+        .on(11, "4.4.1")
+        .on(17, "4.5.14")
+        .on(21, "4.5.2")
+        .on(25, "4.5.14");
+    library(
+            "Apache HttpAsyncClient",
+            ASYNC4,
+            http1(async("Apache4Async")),
+            minimal(http1(async("Apache4Async$Minimal"))))
+        .on(8, "4.1")
+        .on(11, "4.1.3")
+        .on(17, "4.1.4")
+        .on(21, "4.1.5")
+        .on(25, "4.1.5");
+  }
+
+  private void apache5() {
+    library(
+            "Apache HttpClient 5",
+            APACHE5,
+            http1(blocking("Apache5")),
+            minimal(http1(blocking("Apache5$Minimal"))),
+            async("Apache5Async"),
+            minimal(async("Apache5Async$Minimal")))
+        .on(8, "5.1.4")
+        .on(11, "5.0")
+        .on(17, "5.2.3")
+        .on(21, "5.4.4")
+        .on(25, "5.7");
+  }
+
+  private void commons() {
+    Client client = http1(blocking("Commons")).lacks("it redirects no POST", REDIRECT_AFTER_POST);
+    for (int jdk : Jdk.VERSIONS) {
+      library("Commons HttpClient", "commons-httpclient:commons-httpclient:", client)
+          .on(jdk, "3.1");
+    }
+  }
+
+  private void okHttp() {
+    Client[] clients = {blocking("OkHttp"), async("OkHttp$Enqueue"), async("OkHttp$Intercepted")};
+    library("OkHttp", OKHTTP, clients)
+        .on(11, "3.9.0")
+        .on(8, "3.14.9")
+        .on(17, "4.0.0")
+        .on(21, "4.12.0");
+    library("OkHttp", "com.squareup.okhttp3:okhttp-jvm:", clients).on(25, "5.5.1");
+  }
+
+  private void reactor() {
+    library(
+            "Reactor Netty",
+            REACTOR,
+            netty(async("ReactorNetty")),
+            netty(async("ReactorNetty$LateHeaders"))
+                .lacks("it sets its headers on the connection", EARLY_HEADERS))
+        .on(8, "1.0.0")
+        .on(11, "1.0.48")
+        .on(17, "1.1.31")
+        .on(21, "1.2.9")
+        .on(25, "1.4.1");
+  }
+
+  private void frameworks() {
+    Client template = framework(blocking("SpringRestTemplate")).lacks(COPIED, LARGE_BODIES);
+    Client webClient = netty(async("SpringWebClient")).lacks("it wraps them", PLAIN_FAILURES);
+    library("Spring", WEBFLUX, template, webClient).on(11, "5.3.39", REACTOR + "1.0.48");
+    library(
+            "Spring",
+            WEBFLUX,
+            template,
+            webClient,
+            framework(blocking("SpringRestClient")).lacks(COPIED, LARGE_BODIES),
+            netty(framework(blocking("SpringRestClient$Reactor"))))
+        .on(21, "7.1.1", REACTOR + "1.4.1", "org.springframework:spring-context:7.1.1");
+    Client feign = framework(blocking("OpenFeign")).lacks(COPIED, LARGE_BODIES);
+    library("Feign", "io.github.openfeign:feign-core:", feign).on(17, "13.17");
+    library("Retrofit", "com.squareup.retrofit2:retrofit:", async("SquareRetrofit"))
+        .on(17, "3.0.0");
+  }
+
+  private static Client http1(Client client) {
+    return client.lacks("it speaks HTTP/1.1 only", HTTP2);
+  }
+
+  private static Client minimal(Client client) {
+    return client.lacks(
+        "a minimal client has none of these", REDIRECTS, REDIRECT_AFTER_POST, CHALLENGES, PROXY);
+  }
+
+  private static Client netty(Client client) {
+    return client.lacks("it answers no challenge", CHALLENGES).lacks(COPIED, LARGE_BODIES);
+  }
+
+  private static Client framework(Client client) {
+    return client
+        .lacks("it wraps them", PLAIN_FAILURES)
+        .lacks("it has no way to", CANCEL)
+        .lacks("these are settings of the client beneath", TIMEOUTS, CHALLENGES, PROXY, HTTP2)
+        .lacks("it redirects no POST", REDIRECT_AFTER_POST);
+  }
+
+  private Library library(String name, String artifact, Client... clients) {
+    return new Library(runs, name, artifact, List.of(clients));
+  }
+
+  private record Library(List<Run> runs, String name, String artifact, List<Client> clients) {
+    Library on(int jdk, String version, String... beneath) {
+      List<String> all = Stream.concat(Stream.of(artifact + version), Stream.of(beneath)).toList();
+      runs.add(new Run(name, version, jdk, all, clients));
+      return this;
+    }
+  }
+}

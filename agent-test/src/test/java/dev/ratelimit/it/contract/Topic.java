@@ -1,0 +1,80 @@
+package dev.ratelimit.it.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.contract.Event;
+import app.contract.Order;
+import app.contract.Settings;
+import java.io.IOException;
+import java.util.Random;
+import java.util.UUID;
+
+/** A group of cases. Each case has its own instance, server, client object and quotas. */
+abstract class Topic {
+  final Server server = new Server();
+  Settings settings = new Settings();
+  Client client;
+  Application application;
+
+  private final String key = UUID.randomUUID().toString();
+
+  void join(Application running, Client under) {
+    application = running;
+    client = under;
+    settings.driver = under.driver();
+  }
+
+  /** The path of a resource under one of the rules in rules.json. */
+  String path(String rule, String resource) {
+    return "/" + rule + "/" + key + "/" + resource;
+  }
+
+  Order get(String rule, String resource) throws IOException {
+    Order order = new Order();
+    order.settings = settings;
+    order.url = server.origin(rule.equals("proxied") ? "localhost" : "127.0.0.1");
+    order.url += path(rule, resource);
+    return order;
+  }
+
+  Order post(String rule, String resource, int bytes) throws IOException {
+    Order order = get(rule, resource);
+    order.method = "POST";
+    order.headers.put("Content-Type", "application/octet-stream");
+    order.body = new byte[bytes];
+    new Random(bytes).nextBytes(order.body);
+    return order;
+  }
+
+  Event call(Order order) {
+    return application.start(order).outcome();
+  }
+
+  /** Checks that the application got a response of {@link Server#status}, whole. */
+  static void assertAnswered(Event outcome, int status) {
+    assertThat(outcome).hasToString("status " + status);
+    assertThat(outcome.header).isEqualTo("header " + status);
+    assertThat(outcome.body).isEqualTo("body " + status);
+  }
+
+  /** Checks that the call failed by the rule's maxWait. */
+  void assertRefused(Event outcome, String rule) {
+    assertThat(outcome.failure).as("%s", outcome).isNotEmpty();
+    assertThat(outcome.stackTrace).contains("maxWait").containsPattern("[^/]" + rule + "[^/]");
+    if (client.has(Feature.PLAIN_FAILURES)) {
+      assertThat(outcome.failure).as("%s", outcome).contains(IOException.class.getName());
+    }
+  }
+
+  /** Finds how many of the five permits of "counted" were used, by using the others. */
+  int permitsUsed() throws IOException {
+    for (int used = 5; used >= 0; used--) {
+      Event outcome = call(get("counted", "spare"));
+      if (outcome.status != 200) {
+        assertRefused(outcome, "counted");
+        return used;
+      }
+    }
+    throw new AssertionError("Six calls passed a limit of five");
+  }
+}
