@@ -32,7 +32,7 @@ abstract class Apache4 implements Driver {
   public void call(Order order, Reply reply) throws IOException {
     HttpRequestBase request = request(order);
     configure(request);
-    reply.onCancel(request::abort);
+    reply.onCancel(() -> request.abort());
     answer(reply, client.execute(request));
   }
 
@@ -52,7 +52,7 @@ abstract class Apache4 implements Driver {
       request = write;
     }
     request.setURI(URI.create(order.url));
-    order.headers.forEach(request::addHeader);
+    order.headers.forEach((name, value) -> request.addHeader(name, value));
     return request;
   }
 

@@ -12,6 +12,7 @@ import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.io.HttpClientConnectionManager;
+import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
@@ -53,7 +54,7 @@ public class Apache5 implements Driver {
               : new ByteArrayEntity(order.body, null));
     }
     reply.onCancel(request::abort);
-    try (ClassicHttpResponse response = client.execute(request)) {
+    try (ClassicHttpResponse response = client.execute(request, HttpClientContext.create())) {
       HttpEntity entity = response.getEntity();
       reply.answer(
           response.getCode(), header(response), entity == null ? null : entity.getContent());

@@ -11,8 +11,8 @@ public final class Event implements Serializable {
   public long id;
   public boolean ended;
 
-  /** The JVM's live threads, when the driver returned. */
-  public int threads;
+  /** The most threads that the JVM has had, at the end of an order for many calls. */
+  public int peakThreads;
 
   public int status;
 

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,11 +19,13 @@ public final class Reply {
   public static final String HEADER = "X-Reply";
 
   private final long id;
+  private final boolean many;
   private final AtomicInteger awaited;
   final CompletableFuture<Runnable> canceller = new CompletableFuture<>();
 
   Reply(Order order) {
     id = order.id;
+    many = order.count > 1;
     awaited = new AtomicInteger(order.count);
   }
 
@@ -44,6 +47,7 @@ public final class Reply {
   void answer(int status, String header, byte[] body) {
     if (awaited.decrementAndGet() == 0) {
       Event event = new Event();
+      event.peakThreads = many ? ManagementFactory.getThreadMXBean().getPeakThreadCount() : 0;
       event.status = status;
       event.header = header;
       event.body = body == null ? "" : new String(body, UTF_8);
@@ -64,9 +68,7 @@ public final class Reply {
   }
 
   void returned() {
-    Event event = new Event();
-    event.threads = Thread.activeCount();
-    send(event);
+    send(new Event());
   }
 
   /** Java 8 has no {@code transferTo}. */

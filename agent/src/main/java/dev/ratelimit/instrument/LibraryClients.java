@@ -6,6 +6,14 @@ final class LibraryClients {
 
   static Client[] all() {
     return new Client[] {
+      apache4(),
+      apache4Async(),
+      apache5(),
+      commons(),
+      okHttp(),
+      reactorNetty(),
+      spring(),
+      new Client("OkHttp before 3.4", "okhttp3").ungoverned("internal.http.HttpEngine"),
       new Client("Jetty's HttpClient", "org.eclipse.jetty.client").ungoverned("HttpClient"),
       new Client("Vert.x's HttpClient", "io.vertx.core.http.impl").ungoverned("HttpClientImpl"),
       new Client("AsyncHttpClient", "org.asynchttpclient").ungoverned("DefaultAsyncHttpClient"),
@@ -21,5 +29,102 @@ final class LibraryClients {
       new Client("The AWS SDK's CRT client", "software.amazon.awssdk.http.crt")
           .ungoverned("AwsCrtHttpClientBase"),
     };
+  }
+
+  private static Client apache4() {
+    return new Client("Apache HttpClient 4", "org.apache.http")
+        .relocatable()
+        .hook("impl.client.InternalHttpClient", "apache4.Execution$Whole", "doExecute(..)")
+        .hook("impl.execchain.MainClientExec", "apache4.MainExec", "execute(..)")
+        .hook("impl.execchain.MinimalClientExec", "apache4.MainExec$Minimal", "execute(..)")
+        .hook("impl.client.DefaultRequestDirector", "apache4.Execution$Whole", "execute(..)")
+        .hook("impl.client.DefaultRequestDirector", "apache4.Director", "tryExecute(..)")
+        .hook("protocol.HttpRequestExecutor", "apache4.Execution$Wire", "execute(..)");
+  }
+
+  private static Client apache4Async() {
+    String base = "impl.nio.client.AbstractClientExchangeHandler";
+    Client client =
+        new Client("Apache HttpAsyncClient", "org.apache.http")
+            .relocatable()
+            .hook(base, "apache4.AsyncHook$RequestConnection", "requestConnection()")
+            .hook(base, "apache4.AsyncHook$Failed", "failed(Exception)");
+    for (String handler :
+        new String[] {
+          "impl.nio.client.DefaultClientExchangeHandlerImpl",
+          "impl.nio.client.MinimalClientExchangeHandlerImpl"
+        }) {
+      client
+          .hook(handler, "apache4.AsyncHook$ResponseReceived", "responseReceived(..)")
+          .hook(handler, "apache4.AsyncHook$ConsumeContent", "consumeContent(..)")
+          .hook(handler, "apache4.AsyncHook$ResponseCompleted", "responseCompleted()")
+          .hook(handler, "apache4.AsyncHook$ReleaseResources", "releaseResources()");
+    }
+    return client;
+  }
+
+  private static Client apache5() {
+    String minimal = "client5.http.impl.async.MinimalHttpAsyncClient";
+    String execute = "execute(AsyncClientExchangeHandler, HandlerFactory, HttpContext)";
+    return new Client("Apache HttpClient 5", "org.apache.hc")
+        .relocatable()
+        .hook("client5.http.impl.classic.ConnectExec", "apache5.Connect", "execute(..)")
+        .hook("client5.http.impl.classic.MinimalHttpClient", "apache5.Minimal", "doExecute(..)")
+        .hook("client5.http.impl.async.AsyncConnectExec", "apache5.AsyncConnect", "execute(..)")
+        .hook(minimal, "apache5.MinimalAsync", execute)
+        .hook(minimal, "apache5.MinimalAsync$Lease", "lease(HttpHost, HttpContext, FutureCallback)")
+        .hook("client5.http.impl.async.MinimalH2AsyncClient", "apache5.MinimalAsync", execute)
+        .hook(
+            "client5.http.impl.DefaultHttpRequestRetryStrategy",
+            "apache5.Hops$RetryStrategy",
+            "retryRequest(HttpResponse, int, HttpContext)")
+        .hook(
+            "client5.http.impl.DefaultRequestRetryStrategy",
+            "apache5.Hops$LaterRetryStrategy",
+            "retryRequest(HttpRequest, HttpResponse, int, HttpContext)");
+  }
+
+  private static Client commons() {
+    return new Client("Commons HttpClient", "org.apache.commons.httpclient")
+        .hook("HttpMethodDirector", "commons.Director", "executeWithRetry(HttpMethod)")
+        .hook("HttpMethodBase", "commons.Director$Wire", "execute(HttpState, HttpConnection)")
+        .hook("HttpMethodBase", "commons.Director$Abort", "abort()");
+  }
+
+  private static Client okHttp() {
+    Client client =
+        new Client("OkHttp", "okhttp3")
+            .hook("internal.connection.ConnectInterceptor", "okhttp.Connect", "intercept(..)")
+            .hook("internal.connection.RealCall$AsyncCall", "okhttp.Dispatch", "run()")
+            .hook("RealCall$AsyncCall", "okhttp.Dispatch$Early", "execute()", "run()")
+            .hook("internal.connection.Transmitter", "okhttp.Trip$CancelTransmitter", "cancel()")
+            .hook("Dispatcher", "okhttp.Bench$CancelAll", "cancelAll()")
+            .hook("Dispatcher", "okhttp.Bench$Queued", "queuedCalls()", "queuedCallsCount()");
+    for (String call : new String[] {"internal.connection.RealCall", "RealCall"}) {
+      client
+          .hook(call, "okhttp.Trip$Enqueue", "enqueue(Callback)")
+          .hook(call, "okhttp.Trip$Cancel", "cancel()");
+    }
+    return client;
+  }
+
+  private static Client reactorNetty() {
+    return new Client("Reactor Netty", "reactor.netty.http.client")
+        .hook(
+            "HttpClientConnect$MonoHttpConnect",
+            "reactor.Trip$Subscribe",
+            "subscribe(CoreSubscriber)")
+        .hook("HttpConnectionProvider", "reactor.Hop$Acquire", "acquire(..)");
+  }
+
+  private static Client spring() {
+    String blocking = "spring.Hints$Blocking";
+    return new Client("Spring on Reactor Netty", "org.springframework")
+        .hook(
+            "web.reactive.function.client.ExchangeFunctions$DefaultExchangeFunction",
+            "spring.Hints$Reactive",
+            "exchange(ClientRequest)")
+        .hook("http.client.ReactorClientHttpRequest", blocking, "executeInternal(..)")
+        .hook("http.client.ReactorNettyClientRequest", blocking, "executeInternal(..)");
   }
 }

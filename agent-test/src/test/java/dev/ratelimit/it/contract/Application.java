@@ -44,13 +44,15 @@ final class Application implements AutoCloseable {
 
   /** All but the class path. */
   static Jvm jvm(Run run, Path scratch) throws IOException, GeneralSecurityException {
-    return Jvm.on(Jdk.of(run.jdk()))
-        .frugal()
-        .agent(Jvm.locationOf(Application.class).resolve("dev/ratelimit/it/contract/rules.json"))
+    Jvm jvm = Jvm.on(Jdk.of(run.jdk())).frugal();
+    if (run.jdk() >= 24 && run.library().equals("Reactor Netty")) {
+      jvm.flags("--enable-native-access=ALL-UNNAMED"); // for Netty, with or without the agent
+    }
+    return jvm.agent(
+            Jvm.locationOf(Application.class).resolve("dev/ratelimit/it/contract/rules.json"))
         .flags("-Djavax.net.ssl.trustStore=" + Tls.trustStore(scratch))
         // The clients' own logs would hide what the agent adds to standard error.
-        .flags("-Dorg.apache.commons.logging.Log=org.apache.commons.logging.impl.NoOpLog")
-        .flags("-Dreactor.netty.native=false");
+        .flags("-Dorg.apache.commons.logging.Log=org.apache.commons.logging.impl.NoOpLog");
   }
 
   static Path programs() {

@@ -94,7 +94,7 @@ final class Connections extends Topic {
 
   private void retryAndCount() throws IOException {
     server.answers(status(429));
-    Order order = post("counted", "item", 20_000);
+    Order order = post("counted", "item", 10_000);
 
     assertAnswered(call(order), 200);
     assertThat(server.arrivals.get(1).body()).isEqualTo(order.body);

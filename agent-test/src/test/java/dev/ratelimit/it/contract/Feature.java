@@ -13,8 +13,6 @@ enum Feature {
   HTTP2,
   /** A failure comes out as the client's own, not wrapped by a framework. */
   PLAIN_FAILURES,
-  /** A call's credential can be seen before it takes a connection. */
-  EARLY_HEADERS,
   /** A body that is held in memory can be sent again, whatever its size. */
   LARGE_BODIES
 }

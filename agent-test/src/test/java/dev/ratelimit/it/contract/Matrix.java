@@ -4,7 +4,6 @@ import static dev.ratelimit.it.contract.Client.async;
 import static dev.ratelimit.it.contract.Client.blocking;
 import static dev.ratelimit.it.contract.Feature.CANCEL;
 import static dev.ratelimit.it.contract.Feature.CHALLENGES;
-import static dev.ratelimit.it.contract.Feature.EARLY_HEADERS;
 import static dev.ratelimit.it.contract.Feature.HTTP2;
 import static dev.ratelimit.it.contract.Feature.LARGE_BODIES;
 import static dev.ratelimit.it.contract.Feature.PLAIN_FAILURES;
@@ -94,10 +93,10 @@ final class Matrix {
             minimal(http1(blocking("Apache5$Minimal"))),
             async("Apache5Async"),
             minimal(async("Apache5Async$Minimal")))
-        .on(8, "5.1.4")
-        .on(11, "5.0")
-        .on(17, "5.2.3")
-        .on(21, "5.4.4")
+        .on(8, "5.0")
+        .on(11, "5.2.3")
+        .on(17, "5.4.4")
+        .on(21, "5.6.5")
         .on(25, "5.7");
   }
 
@@ -120,13 +119,11 @@ final class Matrix {
   }
 
   private void reactor() {
-    library(
-            "Reactor Netty",
-            REACTOR,
-            netty(async("ReactorNetty")),
-            netty(async("ReactorNetty$LateHeaders"))
-                .lacks("it sets its headers on the connection", EARLY_HEADERS))
-        .on(8, "1.0.0")
+    Client early = netty(async("ReactorNetty"));
+    Client late = netty(async("ReactorNetty$LateHeaders"));
+    library("Reactor Netty", REACTOR, early.lacks("it follows no 303 yet", REDIRECT_AFTER_POST))
+        .on(8, "1.0.0");
+    library("Reactor Netty", REACTOR, early, late)
         .on(11, "1.0.48")
         .on(17, "1.1.31")
         .on(21, "1.2.9")
@@ -135,7 +132,10 @@ final class Matrix {
 
   private void frameworks() {
     Client template = framework(blocking("SpringRestTemplate")).lacks(COPIED, LARGE_BODIES);
-    Client webClient = netty(async("SpringWebClient")).lacks("it wraps them", PLAIN_FAILURES);
+    Client webClient =
+        netty(async("SpringWebClient"))
+            .lacks("it wraps them", PLAIN_FAILURES)
+            .lacks("it sends the body again with the GET", REDIRECT_AFTER_POST);
     library("Spring", WEBFLUX, template, webClient).on(11, "5.3.39", REACTOR + "1.0.48");
     library(
             "Spring",
@@ -147,7 +147,10 @@ final class Matrix {
         .on(21, "7.1.1", REACTOR + "1.4.1", "org.springframework:spring-context:7.1.1");
     Client feign = framework(blocking("OpenFeign")).lacks(COPIED, LARGE_BODIES);
     library("Feign", "io.github.openfeign:feign-core:", feign).on(17, "13.17");
-    library("Retrofit", "com.squareup.retrofit2:retrofit:", async("SquareRetrofit"))
+    library(
+            "Retrofit",
+            "com.squareup.retrofit2:retrofit:",
+            async("SquareRetrofit").lacks(COPIED, LARGE_BODIES))
         .on(17, "3.0.0");
   }
 

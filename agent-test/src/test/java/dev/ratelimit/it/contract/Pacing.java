@@ -1,7 +1,6 @@
 package dev.ratelimit.it.contract;
 
 import static dev.ratelimit.it.contract.Feature.ASYNC;
-import static dev.ratelimit.it.contract.Feature.EARLY_HEADERS;
 import static dev.ratelimit.it.contract.Feature.TIMEOUTS;
 import static dev.ratelimit.it.contract.Server.retryAfter;
 import static dev.ratelimit.it.contract.Server.status;
@@ -140,7 +139,7 @@ final class Pacing extends Topic {
     assertThat(waiting.hasEnded()).isFalse();
   }
 
-  @Case(needs = EARLY_HEADERS)
+  @Case
   void callThatWaitsOnItsCredentialHoldsNoConnection() throws IOException {
     settings.connections = 1;
     Order order = get("hourly-token", "item");

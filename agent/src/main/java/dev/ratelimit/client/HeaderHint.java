@@ -1,0 +1,29 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.rule.Request;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries a request's headers from a framework down to a client that would see them only once it
+ * has a connection. This class is also their key in a Reactor context.
+ */
+public final class HeaderHint {
+  private static final ThreadLocal<Request.@Nullable Headers> CURRENT = new ThreadLocal<>();
+
+  private HeaderHint() {}
+
+  /** Runs a blocking send that will have these headers. */
+  public static Object during(Request.Headers headers, Invocation send) throws Throwable {
+    Request.Headers outer = CURRENT.get();
+    CURRENT.set(headers);
+    try {
+      return send.proceed();
+    } finally {
+      CURRENT.set(outer);
+    }
+  }
+
+  public static Request.@Nullable Headers current() {
+    return CURRENT.get();
+  }
+}

@@ -1,0 +1,52 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.rule.Request;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message's headers as they were at one moment, for clients that hand them out as an array.
+ *
+ * @param <H> the client's header
+ */
+public final class HeaderLines<H> implements Request.Headers {
+  private final H[] lines;
+  private final Function<H, String> name;
+  private final Function<H, @Nullable String> value;
+
+  public HeaderLines(H[] lines, Function<H, String> name, Function<H, @Nullable String> value) {
+    this.lines = lines;
+    this.name = name;
+    this.value = value;
+  }
+
+  @Override
+  public @Nullable String first(String wanted) {
+    for (H line : lines) {
+      if (name.apply(line).equalsIgnoreCase(wanted)) {
+        return value.apply(line);
+      }
+    }
+    return null;
+  }
+
+  /** A response that has these headers. */
+  public Response withStatus(int status) {
+    return new Response() {
+      @Override
+      public int status() {
+        return status;
+      }
+
+      @Override
+      public void forEachHeader(BiConsumer<String, String> nameAndValue) {
+        for (H line : lines) {
+          nameAndValue.accept(name.apply(line), Objects.toString(value.apply(line), ""));
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,94 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The loop of a blocking client that has leased a connection by the time its request is complete. A
+ * call that has to wait gives the connection back, and leases another afterwards.
+ */
+public abstract class LeasedExchange extends BlockingExchange<Optional<Response>> {
+  private final Invocation invocation;
+  private final Call call;
+  private boolean leased = true;
+
+  protected LeasedExchange(Invocation invocation, Call call) {
+    this.invocation = invocation;
+    this.call = call;
+  }
+
+  /** Leaves the client as it is when it has just leased a connection by itself. */
+  protected abstract void lease() throws Exception;
+
+  protected abstract void release();
+
+  /** Sends the request once. Empty if the client has dealt with a failure in its own way. */
+  protected abstract Optional<Response> transmit() throws Throwable;
+
+  /** Reads off or cuts off the last response's body. */
+  protected abstract void drain() throws IOException;
+
+  /** Makes the client's way to cancel end the call's wait. */
+  protected abstract void connectCancel() throws IOException;
+
+  /** Leaves the client with the response that the application is to see. */
+  public final void run() throws Throwable {
+    if (!run(invocation, call).isPresent()) {
+      call.failed(false); // Rounds has reported whatever did reach the wire
+    }
+  }
+
+  @Override
+  protected final void await(Call same) throws IOException, InterruptedException {
+    CompletableFuture<Void> permit = call.admit();
+    if (!permit.isDone() || permit.isCompletedExceptionally()) {
+      giveBack();
+      try {
+        connectCancel();
+      } catch (IOException alreadyCancelled) {
+        call.cancel();
+      }
+    }
+    Permits.await(call, permit);
+  }
+
+  @Override
+  protected final Optional<Response> send() throws Throwable {
+    if (!leased) {
+      try {
+        lease();
+        leased = true;
+      } catch (Exception e) {
+        call.failed(false);
+        throw invocation.deliberate(e instanceof InterruptedException ? interrupted() : e);
+      }
+    }
+    return transmit();
+  }
+
+  @Override
+  protected final boolean isOutcome(Optional<Response> response) {
+    return response.isPresent();
+  }
+
+  @Override
+  protected final Response describe(Optional<Response> response) {
+    return response.get();
+  }
+
+  @Override
+  protected final void discard(Optional<Response> response) throws IOException {
+    drain();
+    giveBack();
+  }
+
+  private void giveBack() {
+    if (leased) {
+      leased = false;
+      release();
+    }
+  }
+}

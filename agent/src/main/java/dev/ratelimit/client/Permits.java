@@ -1,0 +1,40 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.engine.Call;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
+/** Waits for permits on behalf of clients that retry failed requests by themselves. */
+public final class Permits {
+  private Permits() {}
+
+  /** As {@link Call#await}, with a {@link #refusal} past {@code maxWait}. */
+  public static void await(Call call) throws IOException, InterruptedException {
+    try {
+      call.await();
+    } catch (IOException e) {
+      throw refusal(e);
+    }
+  }
+
+  /** The same, for a permit that has been asked for with {@link Call#admit}. */
+  public static void await(Call call, CompletableFuture<Void> permit)
+      throws IOException, InterruptedException {
+    try {
+      permit.get();
+    } catch (InterruptedException e) {
+      call.failed(false);
+      throw e;
+    } catch (ExecutionException e) {
+      throw refusal(Objects.requireNonNull(e.getCause()));
+    }
+  }
+
+  /** The one kind of IOException that none of these clients takes as a reason to try again. */
+  public static InterruptedIOException refusal(Throwable pastMaxWait) {
+    return new InterruptedIOException(pastMaxWait.getMessage());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the requests that a client repeats within one send, to authenticate or after a broken
+ * connection. It holds its connection all the while, so they are charged without waiting.
+ */
+public final class Rounds {
+  private static final ThreadLocal<@Nullable Rounds> CURRENT = new ThreadLocal<>();
+
+  private final Object request;
+  private final Call call;
+  private boolean permitUsed;
+  private @Nullable Response unreported;
+
+  private Rounds(Object request, Call call) {
+    this.request = request;
+    this.call = call;
+  }
+
+  /** Runs a send of this request. The last round's response is left for the caller to report. */
+  public static Object count(Object request, Call call, Invocation send) throws Throwable {
+    Rounds outer = CURRENT.get();
+    CURRENT.set(new Rounds(request, call));
+    try {
+      return send.proceed();
+    } finally {
+      CURRENT.set(outer);
+    }
+  }
+
+  /**
+   * Intercepts the method that puts a request on the wire and reads the response headers.
+   *
+   * @param response describes the response, given the method's result
+   */
+  public static Object intercept(
+      Object request, Invocation wire, Function<Object, Response> response) throws Throwable {
+    Rounds rounds = CURRENT.get();
+    return rounds != null && rounds.request == request
+        ? rounds.next(wire, response)
+        : Interceptor.UNTOUCHED;
+  }
+
+  private Object next(Invocation wire, Function<Object, Response> response) throws Throwable {
+    if (unreported != null) {
+      call.answered(unreported, false);
+      unreported = null;
+    }
+    if (permitUsed) {
+      call.charge();
+    }
+    permitUsed = true;
+    try {
+      Object result = wire.proceed();
+      unreported = response.apply(result);
+      return result;
+    } catch (Throwable e) {
+      call.failed(Failures.mayHaveSent(e));
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.ratelimit.client.apache4;
+
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.PushExchange;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import org.apache.http.HttpResponse;
+import org.apache.http.nio.ContentDecoder;
+import org.apache.http.nio.NHttpClientConnection;
+import org.jspecify.annotations.Nullable;
+
+/** The hooks in HttpAsyncClient's exchange handlers, each named after its method. */
+abstract class AsyncHook implements Interceptor {
+  AsyncHook() {
+    // Looks the handlers' members up now, while a version that lacks one can be left alone.
+    AsyncHandler.kindOf(this);
+  }
+
+  private static PushExchange<HttpResponse>.@Nullable Attempt attemptOf(Invocation invocation) {
+    AsyncHop hop = AsyncHop.of(invocation.self());
+    return hop == null ? null : hop.attempt;
+  }
+
+  static final class RequestConnection extends AsyncHook {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) {
+      boolean underWay = AsyncHop.of(invocation.self()) != null;
+      return !underWay && AsyncHop.govern(invocation.gate(), invocation.self()) ? null : UNTOUCHED;
+    }
+  }
+
+  static final class ResponseReceived extends AsyncHook {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) {
+      AsyncHop hop = AsyncHop.of(invocation.self());
+      // Until the route is established, responses come from the proxy.
+      return hop != null
+              && AsyncHandler.ROUTE_ESTABLISHED.call(invocation.self())
+              && hop.discards(invocation.argument(0, HttpResponse.class))
+          ? null
+          : UNTOUCHED;
+    }
+  }
+
+  static final class ConsumeContent extends AsyncHook {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) throws IOException {
+      PushExchange<HttpResponse>.Attempt attempt = attemptOf(invocation);
+      if (attempt == null || !attempt.isDiscarded()) {
+        return UNTOUCHED;
+      }
+      ContentDecoder body = invocation.argument(0, ContentDecoder.class);
+      int count;
+      do {
+        count = body.read(ByteBuffer.allocate(4096));
+      } while (count > 0 && attempt.drained(count));
+      return null;
+    }
+  }
+
+  static final class ResponseCompleted extends AsyncHook {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) throws Throwable {
+      PushExchange<HttpResponse>.Attempt attempt = attemptOf(invocation);
+      if (attempt != null) {
+        if (!attempt.isDiscarded()) {
+          return UNTOUCHED;
+        }
+        attempt.ended();
+        return null;
+      }
+      Object handler = invocation.self();
+      NHttpClientConnection connection = AsyncHandler.CONNECTION.call(handler);
+      invocation.proceed();
+      // A redirect or challenge that keeps the connection is sent without asking for one.
+      if (connection != null && connection == AsyncHandler.CONNECTION.call(handler)) {
+        AsyncHop.govern(invocation.gate(), handler);
+      }
+      return null;
+    }
+  }
+
+  static final class Failed extends AsyncHook {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) {
+      PushExchange<HttpResponse>.Attempt attempt = attemptOf(invocation);
+      Exception failure = invocation.argument(0, Exception.class);
+      // After a time-out the client closes the handler whatever it says, so the call cannot go on.
+      boolean fatal = failure instanceof SocketTimeoutException;
+      return attempt == null || (fatal && attempt.isDiscarded()) || attempt.failed(failure)
+          ? UNTOUCHED
+          : null;
+    }
+  }
+
+  static final class ReleaseResources extends AsyncHook {
+    @Override
+    public Object intercept(Invocation invocation) {
+      AsyncHop.close(invocation.self());
+      return UNTOUCHED;
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.ratelimit.client.apache4;
+
+import dev.ratelimit.client.PushExchange;
+import dev.ratelimit.client.WeakIdentityMap;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.engine.Gate;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.Log;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import org.apache.http.Header;
+import org.apache.http.HttpRequest;
+import org.apache.http.HttpResponse;
+import org.apache.http.nio.NHttpClientConnection;
+import org.apache.http.nio.protocol.HttpAsyncClientExchangeHandler;
+import org.apache.http.nio.protocol.HttpAsyncRequestExecutor;
+import org.jspecify.annotations.Nullable;
+
+/** One hop of a call of HttpAsyncClient. */
+final class AsyncHop extends PushExchange<HttpResponse> {
+  /** Each handler's latest governed hop. It refers to the handler, so {@link #close} removes it. */
+  private static final WeakIdentityMap<Object, AsyncHop> HOPS = new WeakIdentityMap<>();
+
+  private final HttpAsyncClientExchangeHandler handler;
+  private final AsyncHandler.Kind kind;
+  private final Call call;
+  private final String thread;
+  private final boolean pinned;
+  private final HttpRequest request;
+  private final Header[] headers;
+
+  /** Null until the request has been sent. */
+  volatile @Nullable Attempt attempt;
+
+  private volatile boolean answered;
+
+  private AsyncHop(
+      Object handler, AsyncHandler.Kind kind, Call call, String thread, boolean pinned) {
+    super(call, !pinned);
+    this.handler = (HttpAsyncClientExchangeHandler) handler;
+    this.kind = kind;
+    this.call = call;
+    this.thread = thread;
+    this.pinned = pinned;
+    request = AsyncHandler.REQUEST.call(handler);
+    headers = request.getAllHeaders();
+  }
+
+  /** The hop that the handler is busy with, if that is governed. */
+  static @Nullable AsyncHop of(Object handler) {
+    AsyncHop hop = HOPS.get(handler);
+    return hop == null || hop.answered ? null : hop;
+  }
+
+  /** Takes over the sending of the handler's current request, and tells whether it has. */
+  static boolean govern(Gate gate, Object handler) {
+    AsyncHandler.Kind kind = AsyncHandler.kindOf(handler);
+    if (kind == null) {
+      Log.once("pipelined calls of Apache HttpAsyncClient are not governed");
+      return false;
+    }
+    HttpRequest request = AsyncHandler.REQUEST.call(handler);
+    if (request == null || request.getRequestLine().getMethod().equals("CONNECT")) {
+      return false;
+    }
+    AsyncHop earlier = HOPS.get(handler);
+    String thread = earlier == null ? Thread.currentThread().getName() : earlier.thread;
+    Call call =
+        gate.open(
+            Messages.describe(AsyncHandler.ROUTE.call(handler), request, thread),
+            earlier == null ? null : earlier.call);
+    if (call == null) {
+      return false;
+    }
+    boolean pinned =
+        AsyncHandler.CONNECTION.call(handler) != null
+            && Messages.authenticatesConnection(AsyncHandler.CONTEXT.get(handler));
+    if (!pinned) {
+      AsyncHandler.RELEASE.call(handler);
+    }
+    AsyncHop hop = new AsyncHop(handler, kind, call, thread, pinned);
+    HOPS.put(handler, hop);
+    hop.begin();
+    return true;
+  }
+
+  /** Notes that the handler is done, however that came about. */
+  static void close(Object handler) {
+    AsyncHop hop = HOPS.remove(handler);
+    if (hop != null && !hop.answered) {
+      hop.call.cancel();
+      hop.call.failed(hop.attempt != null && !hop.attempt.isOver());
+    }
+  }
+
+  /** Reports the response headers. True if the handler must not see them. */
+  boolean discards(HttpResponse response) {
+    answered = !Objects.requireNonNull(attempt).discards(response);
+    return !answered;
+  }
+
+  @Override
+  protected boolean abandoned() {
+    // Before 4.1.4, cancelling the future does not reach the handler.
+    return AsyncHandler.CLOSED.get(handler).get() || kind.result.get(handler).isDone();
+  }
+
+  @Override
+  protected void transmit(Attempt next) {
+    attempt = next;
+    if (!pinned) {
+      AsyncHandler.CONNECT.call(handler);
+    }
+  }
+
+  @Override
+  protected Response describe(HttpResponse response) {
+    return Messages.describe(response);
+  }
+
+  @Override
+  protected boolean repeatable(HttpResponse response) {
+    return kind.producer.get(handler).isRepeatable();
+  }
+
+  @Override
+  protected void release(HttpResponse response, boolean whole) {
+    NHttpClientConnection connection = AsyncHandler.CONNECTION.call(handler);
+    if (whole) {
+      AsyncHandler.SET_RESPONSE.call(handler, response);
+      AsyncHandler.DECIDE_REUSE.call(handler);
+      AsyncHandler.RELEASE.call(handler);
+    } else if (connection != null) {
+      // Or the end of this connection would be taken for the end of the call.
+      connection.getContext().removeAttribute(HttpAsyncRequestExecutor.HTTP_HANDLER);
+      AsyncHandler.DISCARD.call(handler);
+    }
+    request.setHeaders(headers);
+    try {
+      kind.producer.get(handler).resetRequest();
+    } catch (IOException e) {
+      refuse(e);
+    }
+  }
+
+  @Override
+  protected void refuse(Exception failure) {
+    close(handler);
+    if (failure instanceof CancellationException) {
+      handler.cancel();
+    } else {
+      handler.failed(failure);
+      kind.result.get(handler).failed(failure); // the minimal handler forgets to
+    }
+  }
+}

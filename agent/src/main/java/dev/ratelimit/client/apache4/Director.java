@@ -1,0 +1,172 @@
+package dev.ratelimit.client.apache4;
+
+import dev.ratelimit.client.Cutoff;
+import dev.ratelimit.client.Drain;
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LeasedExchange;
+import dev.ratelimit.client.Members;
+import dev.ratelimit.client.Rounds;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.http.ConnectionReuseStrategy;
+import org.apache.http.HttpRequest;
+import org.apache.http.HttpResponse;
+import org.apache.http.client.methods.HttpUriRequest;
+import org.apache.http.conn.ConnectionReleaseTrigger;
+import org.apache.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hooks the step of DefaultHttpClient's loop that sends one hop. Only there have its interceptors
+ * added their headers.
+ */
+@SuppressWarnings("deprecation") // which does not cover imports when compiling for Java 8
+final class Director implements Interceptor {
+  private static final Members DIRECTOR =
+      Members.of(org.apache.http.impl.client.DefaultRequestDirector.class);
+  private static final Members.Slot<org.apache.http.conn.ManagedClientConnection> CONNECTION =
+      DIRECTOR.field("managedConn");
+  private static final Members.Slot<org.apache.http.conn.ClientConnectionManager> POOL =
+      DIRECTOR.field("connManager");
+  private static final Members.Slot<ConnectionReuseStrategy> REUSE =
+      DIRECTOR.field("reuseStrategy");
+  private static final Members.Slot<org.apache.http.params.HttpParams> PARAMS =
+      DIRECTOR.field("params");
+  private static final Members.Action<Void> RELEASE = DIRECTOR.method("releaseConnection");
+  private static final Members.Action<Void> CONNECT =
+      DIRECTOR.method(
+          "tryConnect", org.apache.http.impl.client.RoutedRequest.class, HttpContext.class);
+
+  @Override
+  public @Nullable Object intercept(Invocation invocation) throws Throwable {
+    org.apache.http.impl.client.RoutedRequest hop =
+        invocation.argument(0, org.apache.http.impl.client.RoutedRequest.class);
+    Execution execution = Execution.current();
+    Call call = execution.open(invocation.gate(), hop.getRoute(), hop.getRequest());
+    if (call == null) {
+      return UNTOUCHED;
+    }
+    Exchange exchange = new Exchange(invocation, call, execution.original);
+    exchange.run();
+    return exchange.response;
+  }
+
+  private static final class Exchange extends LeasedExchange implements ConnectionReleaseTrigger {
+    private final Invocation invocation;
+    private final Call call;
+    private final Object director;
+    private final org.apache.http.impl.client.RoutedRequest hop;
+    private final HttpContext context;
+    private final org.apache.http.client.methods.@Nullable AbortableHttpRequest abortable;
+
+    /** Null tells the director to start the hop over. */
+    @Nullable HttpResponse response;
+
+    Exchange(Invocation invocation, Call call, @Nullable HttpRequest original) {
+      super(invocation, call);
+      this.invocation = invocation;
+      this.call = call;
+      director = invocation.self();
+      hop = invocation.argument(0, org.apache.http.impl.client.RoutedRequest.class);
+      context = invocation.argument(1, HttpContext.class);
+      abortable =
+          original instanceof org.apache.http.client.methods.AbortableHttpRequest
+              ? (org.apache.http.client.methods.AbortableHttpRequest) original
+              : null;
+    }
+
+    @Override
+    protected boolean mayWait() {
+      return !Messages.authenticatesConnection(context);
+    }
+
+    @Override
+    protected Optional<Response> transmit() throws Throwable {
+      response = (HttpResponse) Rounds.count(hop.getRequest(), call, invocation);
+      return Optional.ofNullable(response).map(Messages::describe);
+    }
+
+    @Override
+    protected boolean repeatable(Optional<Response> same) {
+      return Messages.repeatable(hop.getRequest());
+    }
+
+    @Override
+    protected void drain() throws IOException {
+      HttpResponse discarded = Objects.requireNonNull(response);
+      org.apache.http.conn.ManagedClientConnection connection = CONNECTION.get(director);
+      if (discarded.getEntity() != null) {
+        Drain.body(discarded.getEntity().getContent(), new Cutoff(connection::shutdown));
+      }
+      if (!REUSE.get(director).keepAlive(discarded, context)) {
+        connection.shutdown();
+      }
+    }
+
+    @Override
+    protected void release() {
+      org.apache.http.conn.ManagedClientConnection connection = CONNECTION.get(director);
+      if (connection.isOpen()) {
+        connection.markReusable();
+      }
+      RELEASE.call(director);
+    }
+
+    @Override
+    protected void lease() throws IOException, InterruptedException {
+      org.apache.http.params.HttpParams params = PARAMS.get(director);
+      org.apache.http.conn.ClientConnectionRequest lease =
+          POOL.get(director)
+              .requestConnection(hop.getRoute(), context.getAttribute("http.user-token"));
+      if (abortable != null) {
+        abortable.setConnectionRequest(lease);
+      }
+      long timeoutMillis =
+          params.getLongParameter(
+              "http.conn-manager.timeout",
+              org.apache.http.params.HttpConnectionParams.getConnectionTimeout(params));
+      org.apache.http.conn.ManagedClientConnection connection =
+          lease.getConnection(timeoutMillis, TimeUnit.MILLISECONDS);
+      CONNECTION.set(director, connection);
+      if (connection.isOpen() && connection.isStale()) {
+        connection.close();
+      }
+      if (abortable != null) {
+        abortable.setReleaseTrigger(connection);
+      }
+      CONNECT.call(director, hop, context);
+      // Building a tunnel has left its own request and connection there.
+      context.setAttribute("http.connection", connection);
+      context.setAttribute("http.request", hop.getRequest());
+    }
+
+    @Override
+    protected void connectCancel() throws IOException {
+      if (abortable != null) {
+        abortable.setReleaseTrigger(this);
+      }
+      if (abortable instanceof HttpUriRequest && ((HttpUriRequest) abortable).isAborted()) {
+        call.cancel();
+      }
+    }
+
+    @Override
+    protected Exception cancelled() {
+      return new InterruptedIOException("Request aborted");
+    }
+
+    @Override
+    public void abortConnection() {
+      call.cancel();
+    }
+
+    @Override
+    public void releaseConnection() {}
+  }
+}

@@ -1,0 +1,66 @@
+package dev.ratelimit.client.apache4;
+
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Rounds;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.engine.Gate;
+import org.apache.http.HttpRequest;
+import org.apache.http.HttpResponse;
+import org.apache.http.conn.routing.HttpRoute;
+import org.jspecify.annotations.Nullable;
+
+/** One blocking call of the application's, with all its hops. */
+final class Execution {
+  private static final ThreadLocal<@Nullable Execution> CURRENT = new ThreadLocal<>();
+
+  /** The application's own request, which it may abort. */
+  final @Nullable HttpRequest original;
+
+  private @Nullable Call latest;
+
+  Execution(@Nullable HttpRequest original) {
+    this.original = original;
+  }
+
+  /** A cache revalidates on a thread of its own, outside any call of the application's. */
+  static Execution current() {
+    Execution current = CURRENT.get();
+    return current == null ? new Execution(null) : current;
+  }
+
+  /** Matches the next hop. */
+  @Nullable Call open(Gate gate, HttpRoute route, HttpRequest request) {
+    Call call =
+        gate.open(Messages.describe(route, request, Thread.currentThread().getName()), latest);
+    if (call != null) {
+      latest = call;
+    }
+    return call;
+  }
+
+  /** Hooks the method that runs a whole call. */
+  static final class Whole implements Interceptor {
+    @Override
+    public Object intercept(Invocation invocation) throws Throwable {
+      Execution outer = CURRENT.get();
+      CURRENT.set(new Execution(invocation.argument(1, HttpRequest.class)));
+      try {
+        return invocation.proceed();
+      } finally {
+        CURRENT.set(outer);
+      }
+    }
+  }
+
+  /** Hooks HttpRequestExecutor, through which every request goes. */
+  static final class Wire implements Interceptor {
+    @Override
+    public Object intercept(Invocation invocation) throws Throwable {
+      return Rounds.intercept(
+          invocation.argument(0, Object.class),
+          invocation,
+          response -> Messages.describe((HttpResponse) response));
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.ratelimit.client.apache4;
+
+import dev.ratelimit.client.BlockingExchange;
+import dev.ratelimit.client.Drain;
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Permits;
+import dev.ratelimit.client.Rounds;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import java.io.IOException;
+import org.apache.http.Header;
+import org.apache.http.HttpEntity;
+import org.apache.http.HttpRequest;
+import org.apache.http.client.methods.CloseableHttpResponse;
+import org.apache.http.client.methods.HttpExecutionAware;
+import org.apache.http.conn.routing.HttpRoute;
+import org.apache.http.impl.execchain.RequestAbortedException;
+
+/** Hooks the last link of a built client's chain, which leases a connection for one hop. */
+class MainExec implements Interceptor {
+  @Override
+  public Object intercept(Invocation invocation) throws Throwable {
+    HttpRoute route = invocation.argument(0, HttpRoute.class);
+    HttpRequest request = invocation.argument(1, HttpRequest.class);
+    Call call = execution().open(invocation.gate(), route, request);
+    return call == null ? UNTOUCHED : new Exchange(invocation, call).run(invocation, call);
+  }
+
+  Execution execution() {
+    return Execution.current();
+  }
+
+  /** The minimal client makes one hop, which is no part of any call around it. */
+  static final class Minimal extends MainExec {
+    @Override
+    Execution execution() {
+      return new Execution(null);
+    }
+  }
+
+  private static final class Exchange extends BlockingExchange<CloseableHttpResponse> {
+    private final Invocation invocation;
+    private final Call call;
+    private final HttpRequest request;
+    private final Header[] headers;
+
+    Exchange(Invocation invocation, Call call) {
+      this.invocation = invocation;
+      this.call = call;
+      request = invocation.argument(1, HttpRequest.class);
+      headers = request.getAllHeaders();
+    }
+
+    @Override
+    protected void await(Call same) throws IOException, InterruptedException {
+      HttpExecutionAware abortable = invocation.argument(3, HttpExecutionAware.class);
+      if (abortable != null) {
+        abortable.setCancellable(
+            () -> {
+              call.cancel();
+              return true;
+            });
+        if (abortable.isAborted()) {
+          call.cancel();
+        }
+      }
+      Permits.await(call);
+    }
+
+    @Override
+    protected Exception cancelled() {
+      return new RequestAbortedException("Request aborted");
+    }
+
+    @Override
+    protected CloseableHttpResponse send() throws Throwable {
+      return (CloseableHttpResponse) Rounds.count(request, call, invocation);
+    }
+
+    @Override
+    protected Response describe(CloseableHttpResponse response) {
+      return Messages.describe(response);
+    }
+
+    @Override
+    protected boolean repeatable(CloseableHttpResponse response) {
+      return Messages.repeatable(request);
+    }
+
+    @Override
+    protected void discard(CloseableHttpResponse response) throws IOException {
+      HttpEntity body = response.getEntity();
+      if (body != null) {
+        Drain.body(body.getContent(), response);
+      }
+      // A send adds headers that must be made afresh, such as the answer to a digest challenge.
+      request.setHeaders(headers);
+    }
+  }
+}

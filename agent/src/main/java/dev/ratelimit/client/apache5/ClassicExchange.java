@@ -1,0 +1,93 @@
+package dev.ratelimit.client.apache5;
+
+import dev.ratelimit.client.BlockingExchange;
+import dev.ratelimit.client.Cutoff;
+import dev.ratelimit.client.Drain;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Permits;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.hc.client5.http.impl.classic.RequestFailedException;
+import org.apache.hc.core5.concurrent.CancellableDependency;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
+import org.jspecify.annotations.Nullable;
+
+/** One hop of a classic client. */
+abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
+  private final Invocation invocation;
+  private final Call call;
+  private final ClassicHttpRequest request;
+  private final @Nullable CancellableDependency abortable;
+  private final Header[] headers;
+  private boolean repeated;
+
+  ClassicExchange(
+      Invocation invocation,
+      Call call,
+      ClassicHttpRequest request,
+      @Nullable CancellableDependency abortable) {
+    this.invocation = invocation;
+    this.call = call;
+    this.request = request;
+    this.abortable = abortable;
+    headers = request.getHeaders();
+  }
+
+  final ClassicHttpResponse run() throws Throwable {
+    ClassicHttpResponse response = run(invocation, call);
+    Hops.deliver(response, call, repeated);
+    return response;
+  }
+
+  /** Closing it ends a blocked read of this body. */
+  abstract Closeable connection(InputStream body);
+
+  @Override
+  protected void await(Call same) throws IOException, InterruptedException {
+    if (abortable != null) {
+      abortable.setDependency(Hops.canceller(call));
+      if (abortable.isCancelled()) {
+        call.cancel();
+      }
+    }
+    Permits.await(call);
+  }
+
+  @Override
+  protected Exception cancelled() {
+    return new RequestFailedException("Request aborted");
+  }
+
+  @Override
+  protected ClassicHttpResponse send() throws Throwable {
+    return (ClassicHttpResponse) invocation.proceed();
+  }
+
+  @Override
+  protected Response describe(ClassicHttpResponse response) {
+    return Hops.describe(response);
+  }
+
+  @Override
+  protected boolean repeatable(ClassicHttpResponse response) {
+    return request.getEntity() == null || request.getEntity().isRepeatable();
+  }
+
+  @Override
+  protected void discard(ClassicHttpResponse response) throws IOException {
+    repeated = true;
+    HttpEntity body = response.getEntity();
+    if (body != null) {
+      InputStream content = body.getContent();
+      Drain.body(content, new Cutoff(connection(content)));
+    }
+    // A send adds Content-Length, and the next would refuse to find it there.
+    request.setHeaders(headers);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.ratelimit.client.apache5;
+
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Members;
+import dev.ratelimit.engine.Call;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.hc.client5.http.classic.ExecChain;
+import org.apache.hc.client5.http.classic.ExecRuntime;
+import org.apache.hc.client5.http.impl.classic.RequestFailedException;
+import org.apache.hc.core5.concurrent.CancellableDependency;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+
+/** Hooks the link of the classic chain that leases a connection. Every hop passes it. */
+final class Connect implements Interceptor {
+  private final Members runtimes =
+      Members.of(
+          RequestFailedException.class
+              .getName()
+              .replace("RequestFailedException", "InternalExecRuntime"),
+          RequestFailedException.class);
+
+  /** The application's own request. After a redirect, the scope no longer has it. */
+  private final Members.Slot<CancellableDependency> abortable =
+      runtimes.field("cancellableDependency");
+
+  @Override
+  public Object intercept(Invocation invocation) throws Throwable {
+    ClassicHttpRequest request = invocation.argument(0, ClassicHttpRequest.class);
+    ExecChain.Scope scope = invocation.argument(1, ExecChain.Scope.class);
+    ExecRuntime runtime = scope.execRuntime;
+    Call call = Hops.open(invocation.gate(), runtime, scope.route.getTargetHost(), request);
+    if (call == null) {
+      return UNTOUCHED;
+    }
+    boolean pinned =
+        runtime.isEndpointAcquired() && Hops.authenticatesConnection(scope.clientContext);
+    CancellableDependency original =
+        runtimes.type().isInstance(runtime) ? abortable.get(runtime) : null;
+    return new ClassicExchange(invocation, call, request, original) {
+      @Override
+      protected boolean mayWait() {
+        return !pinned;
+      }
+
+      @Override
+      protected void await(Call same) throws IOException, InterruptedException {
+        runtime.releaseEndpoint(); // still held after a challenge or a discarded response
+        super.await(same);
+      }
+
+      @Override
+      Closeable connection(InputStream body) {
+        return runtime::discardEndpoint;
+      }
+    }.run();
+  }
+}

@@ -1,0 +1,216 @@
+package dev.ratelimit.client.apache5;
+
+import dev.ratelimit.client.Failures;
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.PushExchange;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.Log;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.apache.hc.core5.concurrent.Cancellable;
+import org.apache.hc.core5.concurrent.ComplexCancellable;
+import org.apache.hc.core5.http.EntityDetails;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.HttpRequest;
+import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.nio.AsyncClientExchangeHandler;
+import org.apache.hc.core5.http.nio.AsyncDataConsumer;
+import org.apache.hc.core5.http.nio.AsyncEntityProducer;
+import org.apache.hc.core5.http.nio.DataStreamChannel;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+
+/** Hooks the minimal asynchronous clients, which have no chain. */
+final class MinimalAsync implements Interceptor {
+  @Override
+  public Object intercept(Invocation invocation) {
+    AsyncClientExchangeHandler application =
+        invocation.argument(0, AsyncClientExchangeHandler.class);
+    if (application == null) {
+      return UNTOUCHED;
+    }
+    ComplexCancellable result = new ComplexCancellable();
+    try {
+      application.produceRequest(
+          (request, body, context) -> route(invocation, request, body, result),
+          invocation.argument(2, HttpContext.class));
+    } catch (HttpException | IOException | IllegalStateException e) {
+      application.failed(e); // as the client does
+    } catch (RuntimeException e) {
+      throw invocation.deliberate(e);
+    }
+    return result;
+  }
+
+  private static void route(
+      Invocation invocation,
+      HttpRequest request,
+      @Nullable EntityDetails body,
+      ComplexCancellable result) {
+    Call call =
+        request.getAuthority() == null
+            ? null
+            : Hops.openOnly(
+                invocation.gate(),
+                new HttpHost(request.getScheme(), request.getAuthority()),
+                request);
+    if (call == null) {
+      AsyncClientExchangeHandler application =
+          invocation.argument(0, AsyncClientExchangeHandler.class);
+      execute(invocation, new Relay(application, request, body), result);
+    } else {
+      result.setDependency(Hops.canceller(call));
+      new Exchange(invocation, call, request, body, result).begin();
+    }
+  }
+
+  private static void execute(Invocation invocation, Relay handler, ComplexCancellable result) {
+    @Nullable Object[] arguments = invocation.arguments();
+    arguments[0] = handler;
+    try {
+      result.setDependency((Cancellable) invocation.proceedWith(arguments));
+    } catch (Throwable e) {
+      throw Failures.rethrow(e);
+    }
+  }
+
+  /** Hooks the way to take a connection out of the client, past its other hook. */
+  static final class Lease implements Interceptor {
+    @Override
+    public Object intercept(Invocation invocation) {
+      Log.once("calls on an endpoint leased from Apache HttpClient 5 are not governed");
+      return UNTOUCHED;
+    }
+  }
+
+  private static final class Exchange extends PushExchange<HttpResponse> {
+    private final Invocation invocation;
+    private final Call call;
+    private final AsyncClientExchangeHandler application;
+    private final HttpRequest request;
+    private final Header[] headers;
+    private final @Nullable EntityDetails body;
+    private final ComplexCancellable result;
+
+    Exchange(
+        Invocation invocation,
+        Call call,
+        HttpRequest request,
+        @Nullable EntityDetails body,
+        ComplexCancellable result) {
+      super(call, true);
+      this.invocation = invocation;
+      this.call = call;
+      this.request = request;
+      this.body = body;
+      this.result = result;
+      application = invocation.argument(0, AsyncClientExchangeHandler.class);
+      headers = request.getHeaders();
+    }
+
+    @Override
+    protected boolean abandoned() {
+      return result.isCancelled();
+    }
+
+    @Override
+    protected void transmit(Attempt attempt) {
+      execute(invocation, new Handler(attempt), result);
+    }
+
+    @Override
+    protected Response describe(HttpResponse response) {
+      return Hops.describe(response);
+    }
+
+    @Override
+    protected boolean repeatable(HttpResponse response) {
+      return body == null
+          || (body instanceof AsyncEntityProducer && ((AsyncEntityProducer) body).isRepeatable());
+    }
+
+    @Override
+    protected void release(HttpResponse response, boolean whole) {
+      if (body != null) {
+        ((AsyncEntityProducer) body).releaseResources();
+      }
+      request.setHeaders(headers);
+      result.setDependency(Hops.canceller(call));
+    }
+
+    @Override
+    protected void refuse(Exception failure) {
+      if (failure instanceof CancellationException) {
+        application.cancel();
+      } else {
+        application.failed(failure);
+      }
+    }
+
+    private final class Handler extends Relay {
+      private final Attempt attempt;
+      private final Discarding discarding;
+
+      Handler(Attempt attempt) {
+        super(application, request, body);
+        this.attempt = attempt;
+        discarding = new Discarding(attempt);
+      }
+
+      @Override
+      public int available() {
+        return attempt.isDiscarded() ? 0 : super.available();
+      }
+
+      @Override
+      public void produce(DataStreamChannel channel) throws IOException {
+        if (!attempt.isDiscarded()) {
+          super.produce(channel);
+        }
+      }
+
+      @Override
+      public void consumeResponse(
+          HttpResponse response, @Nullable EntityDetails entity, HttpContext context)
+          throws HttpException, IOException {
+        if (!attempt.discards(response)) {
+          super.consumeResponse(response, entity, context);
+        } else if (entity == null) {
+          attempt.ended();
+        }
+      }
+
+      @Override
+      public void streamEnd(List<? extends Header> trailers) throws HttpException, IOException {
+        super.streamEnd(trailers);
+        if (attempt.isDiscarded()) {
+          attempt.ended();
+        }
+      }
+
+      @Override
+      public void failed(Exception failure) {
+        if (attempt.failed(failure)) {
+          super.failed(failure);
+        }
+      }
+
+      @Override
+      public void cancel() {
+        if (attempt.failed(new CancellationException())) {
+          super.cancel();
+        }
+      }
+
+      @Override
+      AsyncDataConsumer consumer() {
+        return attempt.isDiscarded() ? discarding : super.consumer();
+      }
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package dev.ratelimit.client.commons;
+
+import dev.ratelimit.client.Cutoff;
+import dev.ratelimit.client.Drain;
+import dev.ratelimit.client.HeaderLines;
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LeasedExchange;
+import dev.ratelimit.client.Members;
+import dev.ratelimit.client.Rounds;
+import dev.ratelimit.client.WeakIdentityMap;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.rule.Request;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import org.apache.commons.httpclient.Header;
+import org.apache.commons.httpclient.HostConfiguration;
+import org.apache.commons.httpclient.HttpConnection;
+import org.apache.commons.httpclient.HttpConnectionManager;
+import org.apache.commons.httpclient.HttpMethod;
+import org.apache.commons.httpclient.HttpMethodBase;
+import org.apache.commons.httpclient.auth.AuthScheme;
+import org.apache.commons.httpclient.auth.AuthState;
+import org.apache.commons.httpclient.methods.EntityEnclosingMethod;
+import org.apache.commons.httpclient.methods.RequestEntity;
+import org.apache.commons.httpclient.params.HttpClientParams;
+import org.jspecify.annotations.Nullable;
+
+/** Hooks the step of HttpMethodDirector's loop that sends one hop. */
+final class Director implements Interceptor {
+  private static final Members DIRECTOR =
+      Members.of("org.apache.commons.httpclient.HttpMethodDirector", HttpMethod.class);
+  private static final Members.Slot<HttpConnection> CONNECTION = DIRECTOR.field("conn");
+  private static final Members.Slot<HttpConnectionManager> POOL =
+      DIRECTOR.field("connectionManager");
+  private static final Members.Slot<HostConfiguration> HOST = DIRECTOR.field("hostConfiguration");
+  private static final Members.Slot<HttpClientParams> PARAMS = DIRECTOR.field("params");
+
+  private static final Members.Action<Void> LOCK =
+      Members.of(HttpConnection.class).method("setLocked", boolean.class);
+
+  /** Set while a proxy's refusal of a tunnel stands in for the response. */
+  private static final Members.Slot<HttpMethod> TUNNEL = DIRECTOR.field("connectMethod");
+
+  /** The latest governed hop, by its director and, once it has had to wait, by its method. */
+  private static final WeakIdentityMap<Object, Call> HOPS = new WeakIdentityMap<>();
+
+  @Override
+  public @Nullable Object intercept(Invocation invocation) throws Throwable {
+    HttpMethod method = invocation.argument(0, HttpMethod.class);
+    HttpConnection connection = CONNECTION.get(invocation.self());
+    Request request =
+        new Request(
+            method.getName(),
+            connection.getProtocol().getScheme(),
+            connection.getHost(),
+            connection.getPort(),
+            method.getPath(),
+            method.getQueryString(),
+            lines(method.getRequestHeaders()));
+    Call call = invocation.gate().open(request, HOPS.get(invocation.self()));
+    if (call == null) {
+      return UNTOUCHED;
+    }
+    HOPS.put(invocation.self(), call);
+    new Exchange(invocation, call).run();
+    return null;
+  }
+
+  private static Response describe(HttpMethod method) {
+    return lines(method.getResponseHeaders()).withStatus(method.getStatusCode());
+  }
+
+  private static HeaderLines<Header> lines(Header[] headers) {
+    return new HeaderLines<>(headers, Header::getName, Header::getValue);
+  }
+
+  /** Hooks HttpMethodBase.execute, through which every request goes. */
+  static final class Wire implements Interceptor {
+    @Override
+    public Object intercept(Invocation invocation) throws Throwable {
+      HttpMethod method = (HttpMethod) invocation.self();
+      return Rounds.intercept(method, invocation, status -> describe(method));
+    }
+  }
+
+  /** Hooks HttpMethodBase.abort. */
+  static final class Abort implements Interceptor {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) throws Throwable {
+      invocation.proceed();
+      Call call = HOPS.get(invocation.self());
+      if (call != null) {
+        call.cancel();
+      }
+      return null;
+    }
+  }
+
+  private static final class Exchange extends LeasedExchange {
+    private final Invocation invocation;
+    private final Call call;
+    private final Object director;
+    private final HttpMethod method;
+
+    Exchange(Invocation invocation, Call call) {
+      super(invocation, call);
+      this.invocation = invocation;
+      this.call = call;
+      director = invocation.self();
+      method = invocation.argument(0, HttpMethod.class);
+    }
+
+    @Override
+    protected boolean mayWait() {
+      return !isPinned(method.getHostAuthState()) && !isPinned(method.getProxyAuthState());
+    }
+
+    @Override
+    protected Optional<Response> transmit() throws Throwable {
+      Rounds.count(method, call, invocation);
+      return TUNNEL.get(director) == null
+          ? Optional.of(Director.describe(method))
+          : Optional.empty();
+    }
+
+    @Override
+    protected boolean repeatable(Optional<Response> response) {
+      RequestEntity body =
+          method instanceof EntityEnclosingMethod
+              ? ((EntityEnclosingMethod) method).getRequestEntity()
+              : null;
+      return body == null || body.isRepeatable();
+    }
+
+    @Override
+    protected void drain() throws IOException {
+      InputStream body = method.getResponseBodyAsStream();
+      if (body != null) {
+        Drain.body(body, new Cutoff(CONNECTION.get(director)::close));
+      }
+      // The method forgets the connection, which being locked stays with the director.
+      method.releaseConnection();
+    }
+
+    @Override
+    protected void release() {
+      HttpConnection connection = CONNECTION.get(director);
+      CONNECTION.set(director, null);
+      LOCK.call(connection, false);
+      connection.releaseConnection();
+    }
+
+    @Override
+    protected void lease() throws IOException {
+      HttpConnection connection =
+          POOL.get(director)
+              .getConnectionWithTimeout(
+                  HOST.get(director), PARAMS.get(director).getConnectionManagerTimeout());
+      LOCK.call(connection, true);
+      CONNECTION.set(director, connection);
+    }
+
+    @Override
+    protected void connectCancel() {
+      HOPS.put(method, call);
+      if (method instanceof HttpMethodBase && ((HttpMethodBase) method).isAborted()) {
+        call.cancel();
+      }
+    }
+
+    /** Whether a scheme such as NTLM ties the call to the connection that it has. */
+    private static boolean isPinned(AuthState state) {
+      AuthScheme scheme = state.getAuthScheme();
+      return scheme != null && scheme.isConnectionBased();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.ratelimit.client.okhttp;
+
+import dev.ratelimit.client.Forecast;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.engine.Gate;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A permit for an enqueued call's first hop. The call can wait for it without a thread only before
+ * its interceptors have run, so it is for the request as the application built it.
+ */
+final class Reservation {
+  /** Null if that request matches no rule. */
+  final @Nullable Call call;
+
+  final CompletableFuture<Void> permit;
+
+  private final String method;
+  private final HttpUrl url;
+  private final Forecast headers;
+  private final AtomicBoolean open = new AtomicBoolean(true);
+
+  Reservation(Gate gate, okhttp3.Call owner) {
+    okhttp3.Request request = owner.request();
+    method = request.method();
+    url = request.url();
+    headers = new Forecast(Trip.headers(request));
+    call = Trip.open(gate, owner, request, headers);
+    permit = call == null ? CompletableFuture.completedFuture(null) : call.admit();
+  }
+
+  boolean isOpen() {
+    return open.get();
+  }
+
+  /** Takes the reservation if it is right for the request that is really sent, or else drops it. */
+  boolean redeem(okhttp3.Request request) {
+    if (method.equals(request.method())
+        && url.equals(request.url())
+        && headers.confirm(Trip.headers(request))) {
+      return open.getAndSet(false);
+    }
+    drop();
+    return false;
+  }
+
+  /** Gives the permit back, unless it has been redeemed. */
+  void drop() {
+    if (open.getAndSet(false) && call != null) {
+      call.failed(false);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.ratelimit.client.okhttp;
+
+import dev.ratelimit.client.Handoff;
+import dev.ratelimit.client.Members;
+import dev.ratelimit.client.Permits;
+import dev.ratelimit.engine.Call;
+import java.io.IOException;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import okhttp3.Dispatcher;
+import okhttp3.OkHttpClient;
+import org.jspecify.annotations.Nullable;
+
+/** An enqueued call's place among those that its dispatcher lets run at a time. */
+final class Seat {
+  final okhttp3.Call call;
+  final OkHttpClient client;
+  private final Dispatcher dispatcher;
+  private final Internals internals;
+  private final Object task;
+
+  Seat(Internals internals, Object task) {
+    this.internals = internals;
+    this.task = task;
+    call = internals.call.get(task);
+    client = internals.client.get(call);
+    dispatcher = client.dispatcher();
+  }
+
+  /** Gives up the seat and the thread, and queues the call again when it has its answer. */
+  @SuppressWarnings("FutureReturnValueIgnored") // the call finds the answer when it runs
+  void leaveUntil(CompletableFuture<Void> permit) {
+    Bench bench = Bench.of(dispatcher);
+    bench.add(call);
+    internals.finished.call(dispatcher, task);
+    permit.whenCompleteAsync(
+        (granted, refusal) -> {
+          try {
+            internals.enqueue.call(dispatcher, task);
+          } finally {
+            bench.remove(call);
+          }
+        },
+        Handoff.fromThisThread());
+  }
+
+  /** Blocks for a permit. Meanwhile another call may have the seat. */
+  void await(Call hop) throws IOException, InterruptedException {
+    CompletableFuture<Void> permit = hop.admit();
+    Bench bench = permit.isDone() ? null : Bench.of(dispatcher);
+    if (bench == null || !bench.threads.tryAcquire()) {
+      Permits.await(hop, permit);
+      return;
+    }
+    bench.add(call);
+    try {
+      internals.finished.call(dispatcher, task);
+      Permits.await(hop, permit);
+    } finally {
+      // Queueing for a seat could deadlock an executor whose threads are all here.
+      synchronized (dispatcher) {
+        internals.running.get(dispatcher).add(task);
+        if (internals.perHost != null) {
+          internals.perHost.get(task).incrementAndGet();
+        }
+      }
+      bench.remove(call);
+      bench.threads.release();
+    }
+  }
+
+  /** The members of the dispatcher and of its task, RealCall.AsyncCall. */
+  static final class Internals {
+    final Members.Slot<okhttp3.Call> call;
+    final Members.Slot<OkHttpClient> client;
+    final Members.Slot<Deque<Object>> running;
+    final Members.Action<Void> finished;
+    final Members.Action<Void> enqueue;
+
+    /** Before 3.14 the dispatcher counts afresh each time. */
+    final Members.@Nullable Slot<AtomicInteger> perHost;
+
+    Internals(String realCall) {
+      Members task = Members.of(realCall + "$AsyncCall", Dispatcher.class);
+      Members dispatcher = Members.of(Dispatcher.class);
+      call = task.field("this$0");
+      perHost = task.optionalField("callsPerHost");
+      client = Members.of(realCall, Dispatcher.class).field("client");
+      running = dispatcher.field("runningAsyncCalls");
+      // Kotlin adds the module's name to an internal method's.
+      String suffix = dispatcher.optionalMethod("enqueue", task.type()) == null ? "$okhttp" : "";
+      finished = dispatcher.method("finished" + suffix, task.type());
+      enqueue = dispatcher.method("enqueue" + suffix, task.type());
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.ratelimit.client.okhttp;
+
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Members;
+import dev.ratelimit.client.WeakIdentityMap;
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.engine.Gate;
+import dev.ratelimit.rule.Request;
+import okhttp3.Dispatcher;
+import okhttp3.Headers;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/** What the agent knows of one of OkHttp's calls, over all its hops. */
+final class Trip {
+  private static final WeakIdentityMap<okhttp3.Call, Trip> TRIPS = new WeakIdentityMap<>();
+
+  private final String thread = Thread.currentThread().getName();
+  private volatile @Nullable Call latest;
+
+  /** The permit that an enqueued call has asked for ahead of its interceptors. */
+  volatile @Nullable Reservation reservation;
+
+  /** Set while an enqueued call runs. */
+  volatile @Nullable Seat seat;
+
+  static @Nullable Trip find(okhttp3.Call call) {
+    return TRIPS.get(call);
+  }
+
+  /** Matches a hop of the call, which is enqueued or else runs on this thread. */
+  static @Nullable Call open(
+      Gate gate, okhttp3.Call owner, okhttp3.Request request, Request.Headers headers) {
+    Trip known = TRIPS.get(owner);
+    Trip trip = known == null ? new Trip() : known;
+    HttpUrl url = request.url();
+    Request described =
+        new Request(
+            request.method(),
+            url.scheme(),
+            url.host(),
+            url.port(),
+            url.encodedPath(),
+            url.encodedQuery(),
+            headers,
+            trip.thread);
+    Call call = gate.open(described, trip.latest);
+    if (call != null) {
+      trip.latest = call;
+      if (known == null) {
+        TRIPS.put(owner, trip);
+      }
+      if (owner.isCanceled()) {
+        call.cancel();
+      }
+    }
+    return call;
+  }
+
+  /** Not the request itself, whose tag may lead back to the call. */
+  static Request.Headers headers(okhttp3.Request request) {
+    Headers headers = request.headers();
+    return name -> {
+      for (int i = 0; i < headers.size(); i++) {
+        if (headers.name(i).equalsIgnoreCase(name)) {
+          return headers.value(i);
+        }
+      }
+      return null;
+    };
+  }
+
+  /** Hooks Call.enqueue, which is the last to see the application's thread. */
+  static final class Enqueue implements Interceptor {
+    @Override
+    public Object intercept(Invocation invocation) {
+      okhttp3.Call call = (okhttp3.Call) invocation.self();
+      if (!call.isExecuted()) {
+        TRIPS.put(call, new Trip());
+      }
+      return UNTOUCHED;
+    }
+  }
+
+  /** Hooks Call.cancel. */
+  static class Cancel implements Interceptor {
+    @Override
+    public @Nullable Object intercept(Invocation invocation) throws Throwable {
+      invocation.proceed();
+      Trip trip = TRIPS.get(callOf(invocation.self()));
+      Call hop = trip == null ? null : trip.latest;
+      if (hop != null) {
+        hop.cancel();
+      }
+      return null;
+    }
+
+    okhttp3.Call callOf(Object hooked) {
+      return (okhttp3.Call) hooked;
+    }
+  }
+
+  /** From 3.14 to 4.3, {@code callTimeout} cancels the call's transmitter directly. */
+  static final class CancelTransmitter extends Cancel {
+    private final Members.Slot<okhttp3.Call> call =
+        Members.of("okhttp3.internal.connection.Transmitter", Dispatcher.class).field("call");
+
+    @Override
+    okhttp3.Call callOf(Object hooked) {
+      return call.get(hooked);
+    }
+  }
+}

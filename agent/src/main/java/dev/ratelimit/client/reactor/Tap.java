@@ -1,0 +1,111 @@
+package dev.ratelimit.client.reactor;
+
+import dev.ratelimit.log.Log;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.util.ReferenceCountUtil;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sits in the channel of one request: copies what is written, and can hold it back. */
+final class Tap extends ChannelDuplexHandler {
+  /** Null until the headers have been written. */
+  @Nullable Written written;
+
+  /** Null until the response headers are in. */
+  @Nullable HttpResponse response;
+
+  private final Consumer<Written> beforeHeaders;
+  private final Queue<Write> held = new ArrayDeque<>();
+  private boolean holding;
+  private @Nullable ChannelHandlerContext context;
+
+  Tap(Consumer<Written> beforeHeaders) {
+    this.beforeHeaders = beforeHeaders;
+  }
+
+  /** Keeps this write and all later ones off the wire. For the channel's thread. */
+  void hold() {
+    holding = true;
+  }
+
+  /** Lets the writes through again. For any thread. */
+  void resume() {
+    ChannelHandlerContext channel = Objects.requireNonNull(context);
+    channel
+        .executor()
+        .execute(
+            () -> {
+              holding = false;
+              for (Write write = held.poll(); write != null; write = held.poll()) {
+                forward(channel, write.message, write.promise);
+              }
+              channel.flush();
+            });
+  }
+
+  @Override
+  public void write(ChannelHandlerContext channel, Object message, ChannelPromise promise) {
+    context = channel;
+    try {
+      copy(message);
+    } catch (RuntimeException bug) {
+      Log.fault("governing a call of Reactor Netty", bug);
+    }
+    if (holding) {
+      held.add(new Write(message, promise));
+    } else {
+      forward(channel, message, promise);
+    }
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext channel, Object message) {
+    if (message instanceof HttpResponse && ((HttpResponse) message).status().code() >= 200) {
+      response = (HttpResponse) message;
+    }
+    channel.fireChannelRead(message);
+  }
+
+  @Override
+  public void handlerRemoved(ChannelHandlerContext channel) {
+    for (Write write = held.poll(); write != null; write = held.poll()) {
+      ReferenceCountUtil.release(write.message);
+      write.promise.trySuccess();
+    }
+  }
+
+  private void copy(Object message) {
+    Written request = written;
+    if (request != null) {
+      request.add(message);
+    } else if (message instanceof HttpRequest) {
+      request = new Written((HttpRequest) message);
+      request.add(message);
+      written = request;
+      beforeHeaders.accept(request);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // it is the promise
+  private static void forward(
+      ChannelHandlerContext channel, Object message, ChannelPromise promise) {
+    channel.write(message, promise);
+  }
+
+  private static final class Write {
+    final Object message;
+    final ChannelPromise promise;
+
+    Write(Object message, ChannelPromise promise) {
+      this.message = message;
+      this.promise = promise;
+    }
+  }
+}

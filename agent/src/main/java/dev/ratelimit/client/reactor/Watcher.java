@@ -1,0 +1,175 @@
+package dev.ratelimit.client.reactor;
+
+import dev.ratelimit.client.Forecast;
+import dev.ratelimit.client.PushExchange;
+import dev.ratelimit.headers.Response;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.HttpResponse;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import reactor.netty.Connection;
+import reactor.netty.ConnectionObserver;
+import reactor.netty.http.client.HttpClientResponse;
+import reactor.netty.http.client.HttpClientState;
+import reactor.util.context.Context;
+
+/** Follows one request on its connection, and hides a discarded response from the client. */
+final class Watcher implements ConnectionObserver {
+  private final Hop hop;
+  private final @Nullable Forecast forecast;
+  private final @Nullable Written replay;
+  private final Tap tap = new Tap(this::checkHeaders);
+  private volatile @Nullable Exchange exchange;
+  private volatile PushExchange<Watcher>.@Nullable Attempt attempt;
+  private volatile @Nullable Connection connection;
+  private volatile boolean closed;
+  private boolean redirected;
+
+  /**
+   * Describes a request.
+   *
+   * @param forecast the headers that it was matched by, unless those were final
+   * @param replay what to send in place of what the application would write
+   */
+  Watcher(Hop hop, @Nullable Forecast forecast, @Nullable Written replay) {
+    this.hop = hop;
+    this.forecast = forecast;
+    this.replay = replay;
+  }
+
+  void reportTo(@Nullable Exchange owner, PushExchange<Watcher>.@Nullable Attempt current) {
+    exchange = owner;
+    attempt = current;
+  }
+
+  void hold(Exchange owner) {
+    exchange = owner;
+    tap.hold();
+  }
+
+  void resume(PushExchange<Watcher>.Attempt current) {
+    attempt = current;
+    tap.resume();
+  }
+
+  /** Drops the connection without a word to the client. */
+  @SuppressWarnings("FutureReturnValueIgnored") // nothing is left to do if closing fails
+  void close() {
+    closed = true;
+    hop.trip.uses(null);
+    Connection open = Objects.requireNonNull(connection);
+    // Later, so that a write that is under way ends first.
+    open.channel().eventLoop().execute(() -> open.channel().close());
+  }
+
+  /** The request, if it can be sent again. */
+  @Nullable Written repeatable() {
+    Written request = replay == null ? tap.written : replay;
+    return request != null && request.isWhole() && !redirected ? request : null;
+  }
+
+  Response response() {
+    HttpResponse response = Objects.requireNonNull(tap.response);
+    return new Response() {
+      @Override
+      public int status() {
+        return response.status().code();
+      }
+
+      @Override
+      public void forEachHeader(BiConsumer<String, String> nameAndValue) {
+        response.headers().forEach(line -> nameAndValue.accept(line.getKey(), line.getValue()));
+      }
+    };
+  }
+
+  /** Reports that the pool had no connection to give. True if the client is to hear of it. */
+  boolean neverConnected(Throwable failure) {
+    Exchange owner = exchange;
+    if (owner != null && tap.written == null) {
+      owner.call.failed(false);
+    }
+    return failed(failure);
+  }
+
+  @Override
+  public Context currentContext() {
+    return hop.client.currentContext();
+  }
+
+  @Override
+  public void onStateChange(Connection current, State state) {
+    if (state == HttpClientState.REQUEST_PREPARED) {
+      connection = current;
+      current.addHandlerLast("ratelimit", tap);
+      hop.trip.uses(current);
+      if (replay != null) {
+        hop.target.sendOnceWith(replay);
+      }
+    } else if (state == HttpClientState.RESPONSE_RECEIVED) {
+      hop.trip.uses(null);
+      if (discards(current)) {
+        return;
+      }
+    }
+    hop.client.onStateChange(current, state);
+  }
+
+  @Override
+  public void onUncaughtException(Connection current, Throwable failure) {
+    PushExchange<Watcher>.Attempt sent = attempt;
+    // The client follows a redirect by way of an exception.
+    if (sent != null && !sent.isDiscarded() && tap.response != null) {
+      redirected = true;
+      sent.discards(this);
+    }
+    if (failed(failure)) {
+      hop.trip.uses(null);
+      hop.client.onUncaughtException(current, failure);
+    }
+  }
+
+  private boolean failed(Throwable failure) {
+    PushExchange<Watcher>.Attempt sent = attempt;
+    Exchange owner = exchange;
+    if (closed) {
+      return false;
+    }
+    if (sent == null && owner != null) {
+      owner.call.cancel(); // the connection broke while the request was held back
+    }
+    return sent == null || sent.failed(failure);
+  }
+
+  private boolean discards(Connection current) {
+    PushExchange<Watcher>.Attempt sent = attempt;
+    if (tap.response == null) {
+      // An upgrade to HTTP/2 moves the response to a channel of its own.
+      HttpClientResponse moved = (HttpClientResponse) current;
+      connection = current;
+      tap.response =
+          new DefaultHttpResponse(moved.version(), moved.status(), moved.responseHeaders());
+    }
+    if (sent == null || !sent.discards(this)) {
+      return false;
+    }
+    current
+        .inbound()
+        .receive()
+        .subscribe(piece -> sent.drained(piece.readableBytes()), sent::failed, sent::ended);
+    return true;
+  }
+
+  private void checkHeaders(Written request) {
+    if (forecast == null || forecast.confirm(request.headers::get)) {
+      return;
+    }
+    Exchange mistaken = exchange;
+    if (mistaken != null) {
+      mistaken.call.failed(false);
+    }
+    reportTo(null, null);
+    hop.rematch(this, request);
+  }
+}
