@@ -13,6 +13,9 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <agent.jar>${project.basedir}/../agent/target/ratelimit.jar</agent.jar>
+    <skipTests>false</skipTests>
+    <!-- Failsafe does not heed skipTests by itself. -->
+    <skipITs>${skipTests}</skipITs>
     <benchmarks/>
     <jmh.version>1.37</jmh.version>
     <mima.version>2.4.48</mima.version>
