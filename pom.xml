@@ -17,6 +17,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <jackson.version>2.23.0</jackson.version>
   </properties>
 

@@ -9,7 +9,7 @@ import java.util.Map;
 /** The engine's rounds: stalled calls, expired keys, and waits that need explaining. */
 final class Housekeeping extends Alarms.Alarm {
   private static final long BUSY_NANOS = SECOND / 2;
-  private static final long IDLE_NANOS = 30 * SECOND;
+  private static final long IDLE_NANOS = 5 * SECOND;
 
   private final Alarms alarms;
   private final Lanes lanes;

@@ -2,122 +2,74 @@ package dev.ratelimit.engine;
 
 import static dev.ratelimit.limit.Arithmetic.SECOND;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Expiry;
-import com.github.benmanes.caffeine.cache.Policy;
-import com.github.benmanes.caffeine.cache.RemovalCause;
-import com.github.benmanes.caffeine.cache.RemovalListener;
-import com.github.benmanes.caffeine.cache.Ticker;
-import java.security.AccessController;
-import java.security.PrivilegedAction;
-import java.util.concurrent.Executor;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The quotas of keyed rules. Each has a lease that outlasts all that it knows, and is dropped only
- * when that runs out. A lease is renewed well ahead, so most calls only read the cache.
+ * The quotas of keyed rules. Each is kept until a time that outlasts all that it knows, and never
+ * dropped before. That time is put off well ahead, so most calls only read.
  *
- * <p>It uses only what Caffeine 2 and 3 have in common, and runs on its caller's thread and time.
+ * <p>Keys live in Caffeine once there are more than a few. Loading it starts java.util.logging,
+ * which would choose the LogManager of an application that makes a call before it sets one.
  */
 final class KeyCache {
+  private static final int FEW_KEYS = 256;
+
   /** Covers a failed call's late count, and the gap between two rounds of housekeeping. */
-  private static final long GRACE_NANOS = 60 * SECOND;
+  private static final long GRACE_NANOS = Flights.FAILURE_NANOS + 2 * SECOND;
 
-  private final Leases leases = new Leases();
-  private final Cache<Long, Quota> cache;
-  private final Policy<Long, Quota> policy;
+  /** What a server has taught is worth keeping through a lull. */
+  private static final long TAUGHT_GRACE_NANOS = 60 * SECOND;
 
-  KeyCache() {
-    cache = AccessController.doPrivileged(leases);
-    policy = cache.policy();
-  }
+  private final Map<Long, Quota> few = new HashMap<>();
+  private @Nullable ManyKeys many;
 
   @Nullable Quota get(long key, long now) {
-    leases.now = now;
-    return policy.getIfPresentQuietly(key);
+    return many == null ? few.get(key) : many.get(key, now);
   }
 
   void keep(Quota quota, long now) {
-    long neededNanos = quota.mattersForNanos(now) + GRACE_NANOS;
+    boolean taught = quota.word != null && quota.word.hasTaught();
+    long neededNanos = quota.mattersForNanos(now) + (taught ? TAUGHT_GRACE_NANOS : GRACE_NANOS);
     if (now + neededNanos <= quota.keptUntil) {
       return;
     }
-    leases.now = now;
     if (quota.keptUntil == 0) {
       quota.scope.keys++;
     }
     quota.keptUntil = now + neededNanos + neededNanos / 2;
-    cache.put(quota.key, quota);
+    if (many == null && few.size() >= FEW_KEYS) {
+      expire(now);
+      many = new ManyKeys(few.values(), now);
+      few.clear();
+    }
+    if (many == null) {
+      few.put(quota.key, quota);
+    } else {
+      many.put(quota, now);
+    }
   }
 
-  Iterable<Quota> all(long now) {
-    leases.now = now;
-    return cache.asMap().values();
+  Collection<Quota> all(long now) {
+    return many == null ? new ArrayList<>(few.values()) : many.all(now);
   }
 
   long size() {
-    return cache.estimatedSize();
+    return many == null ? few.size() : many.size();
   }
 
-  /** Returns the number of keys that are left. */
-  long expire(long now) {
-    leases.now = now;
-    cache.cleanUp();
-    return size();
-  }
-
-  /** Classes rather than lambdas, whose first use would add to the time of the first call. */
-  private static final class Leases
-      implements Expiry<Long, Quota>,
-          RemovalListener<Long, Quota>,
-          Ticker,
-          Executor,
-          PrivilegedAction<Cache<Long, Quota>> {
-    private long now;
-
-    @Override
-    public Cache<Long, Quota> run() {
-      return Caffeine.newBuilder()
-          .executor(this)
-          .ticker(this)
-          .expireAfter(this)
-          .removalListener(this)
-          .build();
+  /** Drops the quotas whose time has run out. */
+  void expire(long now) {
+    if (many != null) {
+      many.expire(now);
     }
-
-    @Override
-    public long read() {
-      return now;
-    }
-
-    @Override
-    public void execute(Runnable maintenance) {
-      maintenance.run();
-    }
-
-    @Override
-    public long expireAfterCreate(Long key, Quota quota, long time) {
-      return quota.keptUntil - time;
-    }
-
-    @Override
-    public long expireAfterUpdate(Long key, Quota quota, long time, long leftNanos) {
-      return quota.keptUntil - time;
-    }
-
-    @Override
-    public long expireAfterRead(Long key, Quota quota, long time, long leftNanos) {
-      return leftNanos;
-    }
-
-    @Override
-    public void onRemoval(@Nullable Long key, @Nullable Quota quota, RemovalCause cause) {
-      // A quota whose lease was renewed after it had run out is reported too, but is still here.
-      if (quota != null && quota.keptUntil != 0 && quota.keptUntil <= now) {
-        quota.keptUntil = 0;
-        quota.scope.keys--;
-        quota.scope.busiest.remove(quota);
+    for (Iterator<Quota> quotas = few.values().iterator(); quotas.hasNext(); ) {
+      if (quotas.next().expire(now)) {
+        quotas.remove();
       }
     }
   }

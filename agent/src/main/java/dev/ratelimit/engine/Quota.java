@@ -194,6 +194,17 @@ final class Quota {
     return nanos;
   }
 
+  /** Leaves its scope if its time has run out, and tells whether it has. */
+  boolean expire(long now) {
+    boolean over = keptUntil != 0 && keptUntil <= now;
+    if (over) {
+      keptUntil = 0;
+      scope.keys--;
+      scope.busiest.remove(this);
+    }
+    return over;
+  }
+
   private void fitMeters(long now, Clock clock) {
     Meter[] fitted = terms.limits.length == 0 ? NO_METERS : new Meter[terms.limits.length];
     for (int i = 0; i < fitted.length; i++) {

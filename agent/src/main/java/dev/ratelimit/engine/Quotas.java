@@ -2,7 +2,6 @@ package dev.ratelimit.engine;
 
 import dev.ratelimit.limit.Clock;
 import dev.ratelimit.rule.Request;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the quota of each key, and makes it on first use. */
 final class Quotas {
@@ -11,8 +10,7 @@ final class Quotas {
   private final Clock clock;
   private final int mostKeys;
 
-  /** Made on need: Caffeine takes time to load, and starts the application's logging. */
-  private @Nullable KeyCache cache;
+  private final KeyCache cache = new KeyCache();
 
   Quotas(Clock clock, int mostKeys) {
     this.clock = clock;
@@ -29,28 +27,26 @@ final class Quotas {
 
   /** Keeps a quota for as long as its present state matters, and a while more. */
   void keep(Quota quota, long now) {
-    if (cache != null && quota != quota.scope.common) {
+    if (quota != quota.scope.common) {
       cache.keep(quota, now);
     }
   }
 
   /** Gives every key its new terms now, lest it expire by a window that has since grown. */
   void refreshAll(long now) {
-    if (cache != null) {
-      for (Quota quota : cache.all(now)) {
-        quota.refresh(now, clock);
-        cache.keep(quota, now);
-      }
+    for (Quota quota : cache.all(now)) {
+      quota.refresh(now, clock);
+      cache.keep(quota, now);
     }
   }
 
   /** Drops the keys that no longer matter, and tells whether any are left. */
   boolean expire(long now) {
-    return cache != null && cache.expire(now) > 0;
+    cache.expire(now);
+    return cache.size() > 0;
   }
 
   private Quota keyed(Scope scope, long keyHash, Request request, long now) {
-    cache = cache == null ? new KeyCache() : cache;
     long key = keyHash ^ scope.salt;
     Quota quota = cache.get(key, now);
     if (quota != null) {

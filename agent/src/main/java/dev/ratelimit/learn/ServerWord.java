@@ -139,6 +139,11 @@ public final class ServerWord {
     return Arrays.asList(allowances);
   }
 
+  /** Whether the server has stated a count, or refused a call. */
+  public boolean hasTaught() {
+    return allowances.length > 0 || pacing != null || pause != null;
+  }
+
   /** For how long this can still hold a call. */
   public long mattersForNanos(long now) {
     long nanos = Math.max(pausedNanos(now), spacingNanos(now));

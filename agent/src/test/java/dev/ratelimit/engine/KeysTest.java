@@ -10,16 +10,21 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(WatchedLog.class)
 class KeysTest {
   private static final String KEYED = "'key': ['credential'], ";
 
-  @Test
-  void keyLivesForAsLongAsItCanHoldCallAndThenExpires() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 1_000})
+  void keyLivesForAsLongAsItCanHoldCallAndThenExpires(int otherKeys) {
     Rig rig = Rig.withRule(KEYED + limit(1, "1h"));
     rig.served(1, "GET /", "Authorization: a");
-    rig.served(1, "GET /", "Authorization: b");
+    for (int i = 0; i < otherKeys; i++) {
+      rig.served(1, "GET /", "Authorization: " + i);
+    }
     Sent again = rig.at("59m").call("GET /", "Authorization: a").thenOk();
     rig.at("1h50m");
     assertThat(again.leftAt()).isEqualTo("1h");

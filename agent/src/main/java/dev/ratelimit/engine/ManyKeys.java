@@ -1,0 +1,84 @@
+package dev.ratelimit.engine;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.github.benmanes.caffeine.cache.Policy;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Quotas in Caffeine, each until its own time. This uses only what Caffeine 2 and 3 have in common,
+ * and runs it on the caller's thread and the engine's clock.
+ */
+final class ManyKeys {
+  private final Cache<Long, Quota> cache;
+  private final Policy<Long, Quota> policy;
+  private long now;
+
+  ManyKeys(Collection<Quota> first, long now) {
+    this.now = now;
+    cache = AccessController.doPrivileged((PrivilegedAction<Cache<Long, Quota>>) this::build);
+    policy = cache.policy();
+    first.forEach(quota -> cache.put(quota.key, quota));
+  }
+
+  private Cache<Long, Quota> build() {
+    return Caffeine.newBuilder()
+        .executor(Runnable::run)
+        .ticker(() -> now)
+        .expireAfter(new KeptUntil())
+        .removalListener(this::removed)
+        .build();
+  }
+
+  @Nullable Quota get(long key, long time) {
+    now = time;
+    return policy.getIfPresentQuietly(key);
+  }
+
+  void put(Quota quota, long time) {
+    now = time;
+    cache.put(quota.key, quota);
+  }
+
+  Collection<Quota> all(long time) {
+    now = time;
+    return cache.asMap().values();
+  }
+
+  long size() {
+    return cache.estimatedSize();
+  }
+
+  void expire(long time) {
+    now = time;
+    cache.cleanUp();
+  }
+
+  private void removed(@Nullable Long key, @Nullable Quota quota, RemovalCause cause) {
+    if (quota != null) {
+      quota.expire(now);
+    }
+  }
+
+  private static final class KeptUntil implements Expiry<Long, Quota> {
+    @Override
+    public long expireAfterCreate(Long key, Quota quota, long time) {
+      return quota.keptUntil - time;
+    }
+
+    @Override
+    public long expireAfterUpdate(Long key, Quota quota, long time, long leftNanos) {
+      return quota.keptUntil - time;
+    }
+
+    @Override
+    public long expireAfterRead(Long key, Quota quota, long time, long leftNanos) {
+      return leftNanos;
+    }
+  }
+}
