@@ -1,11 +1,10 @@
 package dev.ratelimit.config;
 
 import dev.ratelimit.rule.Mode;
+import dev.ratelimit.rule.RedisUrl;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.rule.RuleSet;
 import dev.ratelimit.rule.StoreSpec;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,10 +83,10 @@ final class RuleSetReader {
     Node value = node.children().get(0);
     String text = Values.string(value);
     if (value.field().equals("redis")) {
-      if (!isRedisUrl(text)) {
-        throw value.invalid(
-            "must be a URL such as redis://:PASSWORD@host:6379/0, with the password"
-                + " percent-encoded");
+      try {
+        RedisUrl.parse(text);
+      } catch (IllegalArgumentException e) {
+        throw Values.refusal(value, e);
       }
       return StoreSpec.redis(text);
     }
@@ -100,16 +99,5 @@ final class RuleSetReader {
       throw value.invalid("has a character that no path may have");
     }
     throw value.invalid("must name a directory");
-  }
-
-  private static boolean isRedisUrl(String text) {
-    try {
-      URI url = new URI(text);
-      return ("redis".equals(url.getScheme()) || "rediss".equals(url.getScheme()))
-          && url.getRawAuthority() != null
-          && url.getRawFragment() == null;
-    } catch (URISyntaxException e) {
-      return false;
-    }
   }
 }

@@ -261,14 +261,15 @@ class RuleFileTest {
       quoteCharacter = '`',
       textBlock =
           """
-          ``                                        | the file is empty
-          []                                        | one JSON object
-          {}                                        | needs "rules"
-          {'rules': []} {}                          | more after
-          {'rules': [{}, {}]}                       | also at rules.json:1:12
-          {'mode': 'Observe'}                       | did you mean "observe"?
-          {'store': {}}                             | either "file" or "redis"
-          {'store': {'redis': 'localhost:6379'}}    | must be a URL
+              ``                                        | the file is empty
+              []                                        | one JSON object
+              {}                                        | needs "rules"
+              {'rules': []} {}                          | more after
+              {'rules': [{}, {}]}                       | also at rules.json:1:12
+              {'mode': 'Observe'}                       | did you mean "observe"?
+              {'store': {}}                             | either "file" or "redis"
+              {'store': {'redis': 'localhost:6379'}}    | must be a URL
+              {'store': {'redis': 'redis://a,b'}}       | several hosts only after
           {'store': {'file': 'redis://host'}}       | must name a directory
           """)
   void refusesABadFile(String json, String problem) {
