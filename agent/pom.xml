@@ -188,7 +188,6 @@
               <includeScope>runtime</includeScope>
               <excludeArtifactIds>checker-qual,error_prone_annotations</excludeArtifactIds>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/libraries</outputDirectory>
             </configuration>
           </execution>
@@ -202,7 +201,6 @@
             <configuration>
               <artifact>com.github.ben-manes.caffeine:caffeine:3.3.1</artifact>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/libraries-java11</outputDirectory>
             </configuration>
           </execution>

@@ -76,5 +76,15 @@
     <licences of="jackson-core"/>
     <!-- Its jar has no copy of the Apache License. -->
     <copy file="${jar}/META-INF/licenses/jackson-core/LICENSE" todir="${jar}/META-INF/licenses/picocli"/>
+
+    <!-- The jar records file modes, and its bytes must not depend on the builder's umask. -->
+    <exec executable="chmod" osfamily="unix" failonerror="true">
+      <arg line="-R u=rwX,go=rX"/>
+      <arg file="${jar}"/>
+    </exec>
+
+    <!-- Or the next build would pack a library that has since been dropped or upgraded. -->
+    <delete dir="target/libraries"/>
+    <delete dir="target/libraries-java11"/>
   </target>
 </project>
