@@ -201,7 +201,6 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     try {
       permit.get();
     } catch (InterruptedException e) {
-      call.cancel();
       call.failed(false);
       throw e;
     } catch (ExecutionException e) {

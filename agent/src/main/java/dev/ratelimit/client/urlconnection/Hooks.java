@@ -118,11 +118,18 @@ final class Hooks {
     @Override
     public @Nullable Object intercept(Invocation invocation) throws Throwable {
       HttpURLConnection connection = (HttpURLConnection) invocation.self();
-      if (!jdk.streaming.call(connection) || !connection.getDoOutput()) {
+      if (!jdk.streaming.call(connection)
+          || !connection.getDoOutput()
+          || jdk.refusesOutput(connection)) {
         return UNTOUCHED;
       }
       boolean begun =
           jdk.streamedBody.get(connection) != null || jdk.responseBody.get(connection) != null;
+      Exception refusal = jdk.failure.get(connection);
+      if (!begun && refusal != null) {
+        // The response to a request that was sent now could never be read.
+        throw invocation.deliberate(refusal);
+      }
       // The JDK is about to turn a GET that has a body into a POST.
       String method = connection.getRequestMethod();
       Progress progress =

@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The private parts of the JDK's connection, which are the same in Java 8 to 25. */
+/** The private parts of the JDK's connection in Java 8 to 25. */
 final class Internals {
   static final Internals JDK = new Internals();
 
@@ -26,6 +26,8 @@ final class Internals {
   final Slot<@Nullable Object> responseBody = connection.field("inputStream");
   final Slot<@Nullable Object> streamedBody = connection.field("strOutputStream");
   final Slot<@Nullable Exception> failure = connection.field("rememberedException");
+  private final @Nullable Slot<@Nullable Exception> outputFailure =
+      connection.optionalField("rememberedExceptionOut");
   final Action<Boolean> streaming = connection.method("streaming");
   final Action<Void> writeRequest = connection.method("writeRequests");
   final Action<Void> setCookies = connection.method("setCookieHeader");
@@ -50,4 +52,9 @@ final class Internals {
   final Action<Boolean> readResponse = client.onlyMethod("parseHTTP");
 
   private Internals() {}
+
+  /** Whether the JDK will only repeat an earlier failure to write, as its later updates do. */
+  boolean refusesOutput(Object connection) {
+    return outputFailure != null && outputFailure.get(connection) != null;
+  }
 }

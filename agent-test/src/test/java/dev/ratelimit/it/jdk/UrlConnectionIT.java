@@ -1,0 +1,99 @@
+package dev.ratelimit.it.jdk;
+
+import static dev.ratelimit.it.jdk.WireServer.status;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.jdk.UrlConnectionCases;
+import dev.ratelimit.it.jdk.WireServer.Early;
+import dev.ratelimit.it.jdk.WireServer.Seen;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
+
+@ParameterizedClass(name = "Java {0}")
+@FieldSource("dev.ratelimit.harness.Jdk#VERSIONS")
+class UrlConnectionIT extends WireCases {
+  @Parameter int version;
+
+  @BeforeParameterizedClassInvocation
+  static void start(int version) throws IOException {
+    start(version, UrlConnectionCases.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"gettersAfterGet, 200", "gettersAfterHead, 200", "gettersAfterGet, 404"})
+  void gettersTakeNoFurtherPermit(String method, int code) {
+    server.replies(status(code));
+
+    assertThat(call(method)).startsWith(String.valueOf(code));
+
+    assertThat(server.seen).hasSize(1);
+    assertThat(permitsUsed()).isEqualTo(1);
+  }
+
+  @Test
+  void retriesAHead() {
+    server.replies(status(429));
+
+    assertThat(call("gettersAfterHead")).isEqualTo("200");
+    assertThat(server.seen).hasSize(2);
+  }
+
+  @Test
+  void connectingWithoutARequestTakesNoPermit() {
+    assertThat(call("connectOnly")).isEqualTo("connected");
+    assertThat(permitsUsed()).isZero();
+  }
+
+  @Test
+  void aConnectedCallGivesUpItsSocketToWait() {
+    server.replies(status(200, "X-RateLimit-Remaining: 0", "X-RateLimit-Reset: 1"));
+    long start = System.nanoTime();
+    call("get");
+
+    assertThat(call("connectThenGet")).isEqualTo(OK);
+
+    assertThat(System.nanoTime() - start).isGreaterThan(1_000_000_000L);
+    assertThat(permitsUsed()).isEqualTo(2);
+  }
+
+  @Test
+  void aCachedResponseTakesNoPermitAndAMissDoes() {
+    server.replies(status(429));
+
+    assertThat(call("cached", api + "/miss")).isEqualTo(OK);
+    assertThat(call("cached", api + "/hit")).isEqualTo("200 payload");
+
+    assertThat(permitsUsed()).isEqualTo(2);
+    assertThat(call("cached", api + "/hit")).isEqualTo("200 payload");
+  }
+
+  @Test
+  void aRefusedConnectionStaysRefused() {
+    permitsUsed();
+
+    assertThat(call("insist")).isEqualTo("4");
+    assertThat(server.seen).hasSize(PERMITS);
+  }
+
+  @Test
+  void sendsAnEmptyStreamedBodyAgain() {
+    server.replies(status(429));
+
+    assertThat(call("emptyChunked")).isEqualTo(OK);
+    assertThat(server.seen).extracting(Seen::body).containsExactly("", "");
+  }
+
+  @Test
+  void anotherRejectionOfAnExpectationReachesTheApplication() {
+    server.replies(new Early(status(417)));
+
+    assertThat(call("expecting")).isEqualTo("rejected");
+    assertThat(permitsUsed()).isEqualTo(1);
+  }
+}
