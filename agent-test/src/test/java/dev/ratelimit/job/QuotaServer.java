@@ -10,6 +10,8 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import mockwebserver3.Dispatcher;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
@@ -18,6 +20,13 @@ import mockwebserver3.RecordedRequest;
 /** A loopback server that keeps model quotas, with up to 40 ms of delay each way. */
 public final class QuotaServer extends Dispatcher implements Server {
   private static final long MOST_DELAY_NANOS = 40_000_000;
+
+  /** It warns of each socket that a waiting call has given up unused. */
+  private static final Logger SERVER_LOG = Logger.getLogger(MockWebServer.class.getName());
+
+  static {
+    SERVER_LOG.setLevel(Level.SEVERE);
+  }
 
   private final MockWebServer http = new MockWebServer();
   private final Function<RecordedRequest, ServerQuota> quotas;

@@ -1,6 +1,7 @@
 package dev.ratelimit.engine;
 
 import dev.ratelimit.headers.Reading;
+import dev.ratelimit.status.Counter;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,7 @@ final class Dispatcher {
     try {
       endWait(ticket, now);
       if (mayHaveSent) {
+        revive(ticket, now);
         engine.flights.failed(ticket, now);
       } else {
         engine.flights.refund(ticket, now);
@@ -70,6 +72,7 @@ final class Dispatcher {
       if (ticket.wait != null || ticket.state == Ticket.State.IDLE) {
         return null;
       }
+      revive(ticket, now);
       Responses.Verdict verdict = engine.responses.answered(ticket, reading, repeatable, now);
       engine.sharing.tell(ticket, now);
       return verdict;
@@ -84,6 +87,17 @@ final class Dispatcher {
     engine.flights.failed(ticket, now);
     engine.housekeeping.noteCall(now);
     return engine.binder.bind(ticket, now);
+  }
+
+  /** A stalled call may have sat in its client's queue, and have been counted only just now. */
+  private void revive(Ticket ticket, long now) {
+    if (ticket.state == Ticket.State.STALLED && engine.binder.bind(ticket, now)) {
+      long sentAt = ticket.sentAt;
+      engine.flights.take(ticket, now);
+      engine.sharing.charge(ticket);
+      ticket.claims.add(Counter.SENT, -1);
+      ticket.sentAt = sentAt;
+    }
   }
 
   /** A waiter may hold this JVM's permits while it asks the store. */

@@ -6,7 +6,6 @@ import dev.ratelimit.rule.Mode;
 import dev.ratelimit.rule.Request;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.rule.RuleSet;
-import dev.ratelimit.rule.StoreSpec;
 import dev.ratelimit.status.Listener;
 import dev.ratelimit.status.Monitor;
 import java.util.Collections;
@@ -41,15 +40,9 @@ public final class Engine {
     return new Engine(rules, listener, stores, new SystemTimer(), new Random(), Quotas.MOST_KEYS);
   }
 
-  /** For rules that name no store. */
-  public static Engine withRules(RuleSet rules, Listener listener) {
-    return withRules(rules, listener, new NoStores());
-  }
-
   /** Learns each origin's quotas from its responses, under one rule that is named "learned". */
-  public static Engine withoutRules(Listener listener) {
-    return new Engine(
-        null, listener, new NoStores(), new SystemTimer(), new Random(), Quotas.MOST_KEYS);
+  public static Engine withoutRules(Listener listener, Store.Opener stores) {
+    return new Engine(null, listener, stores, new SystemTimer(), new Random(), Quotas.MOST_KEYS);
   }
 
   private static RuleSet learnAll() {
@@ -76,13 +69,6 @@ public final class Engine {
       machinery.enact(rulebook, now);
     } finally {
       machinery.turns.end();
-    }
-  }
-
-  private static final class NoStores implements Store.Opener {
-    @Override
-    public Store open(StoreSpec spec, Store.Health health) {
-      throw new IllegalStateException("this engine has no way to open a store");
     }
   }
 

@@ -1,12 +1,14 @@
 package dev.ratelimit.log;
 
+import java.lang.reflect.Field;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.concurrent.ThreadFactory;
 
 /**
  * Makes the agent's threads: named daemons that report their faults, and take neither thread group,
- * context class loader nor permissions from the application thread that first needs them.
+ * context class loader, thread locals nor permissions from the application thread that first needs
+ * them.
  */
 public final class Daemons implements ThreadFactory {
   private final String name;
@@ -22,7 +24,7 @@ public final class Daemons implements ThreadFactory {
         new PrivilegedAction<Thread>() {
           @Override
           public Thread run() {
-            Thread thread = new Daemon(rootGroup(), work, name);
+            Thread thread = inheritingNothing(reporting(work));
             thread.setDaemon(true);
             thread.setContextClassLoader(Daemons.class.getClassLoader());
             return thread;
@@ -38,18 +40,33 @@ public final class Daemons implements ThreadFactory {
     return group;
   }
 
-  private static final class Daemon extends Thread {
-    Daemon(ThreadGroup group, Runnable work, String name) {
-      super(group, work, name);
+  /** Inheritable thread locals would hold an application's classes for as long as the thread. */
+  @LaterJdk
+  private Thread inheritingNothing(Runnable work) {
+    if (!System.getProperty("java.specification.version").equals("1.8")) {
+      return new Thread(rootGroup(), work, name, 0, false);
     }
+    Thread thread = new Thread(rootGroup(), work, name);
+    try {
+      Field inherited = Thread.class.getDeclaredField("inheritableThreadLocals");
+      inherited.setAccessible(true);
+      inherited.set(thread, null);
+    } catch (ReflectiveOperationException e) {
+      Log.fault("making " + name, e);
+    }
+    return thread;
+  }
 
-    @Override
-    public void run() {
-      try {
-        super.run();
-      } catch (Throwable e) {
-        Log.fault("running " + getName(), e);
+  private Runnable reporting(Runnable work) {
+    return new Runnable() {
+      @Override
+      public void run() {
+        try {
+          work.run();
+        } catch (Throwable e) {
+          Log.fault("running " + name, e);
+        }
       }
-    }
+    };
   }
 }

@@ -36,7 +36,7 @@ final class GoverningAgent extends Agent implements Consumer<RuleSet> {
     RuleSet first = rules == null ? null : rules.latest();
     engine =
         first == null
-            ? Engine.withoutRules(listener)
+            ? Engine.withoutRules(listener, new Stores())
             : Engine.withRules(first, listener, new Stores());
     if (first != null) {
       noteMode(first);

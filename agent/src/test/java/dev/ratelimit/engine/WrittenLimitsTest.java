@@ -97,6 +97,18 @@ class WrittenLimitsTest {
   }
 
   @Test
+  void stalledCallCountsAgainWhenItsResponseComes() {
+    Rig rig = Rig.withRule("'key': ['host'], " + limit(1, "10s"));
+    Sent late = rig.get();
+    rig.at("5m");
+    late.ok();
+    Sent next = rig.get();
+    rig.at("6m");
+    assertThat(next.leftAt()).isEqualTo("5m10s");
+    assertThat(rig.count(Counter.SENT)).isEqualTo(2);
+  }
+
+  @Test
   void routeCostIsTakenFromItsRuleToo() {
     Rig rig =
         Rig.withRule(limit(10, "1s") + ", 'routes': [{'match': {'method': 'POST'}, 'cost': 4}]");
