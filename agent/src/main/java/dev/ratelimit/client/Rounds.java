@@ -2,6 +2,7 @@ package dev.ratelimit.client;
 
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
+import java.io.IOException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ public final class Rounds {
     this.call = call;
   }
 
+  /** May stop a request before any of it is written. */
+  public interface Check {
+    void run() throws IOException;
+  }
+
   /** Runs a send of this request. The last round's response is left for the caller to report. */
   public static Object count(Object request, Call call, Invocation send) throws Throwable {
     Rounds outer = CURRENT.get();
@@ -36,17 +42,20 @@ public final class Rounds {
   /**
    * Intercepts the method that puts a request on the wire and reads the response headers.
    *
+   * @param lastCheck runs with the permit in hand, just before the method
    * @param response describes the response, given the method's result
    */
   public static Object intercept(
-      Object request, Invocation wire, Function<Object, Response> response) throws Throwable {
+      Object request, Invocation wire, Check lastCheck, Function<Object, Response> response)
+      throws Throwable {
     Rounds rounds = CURRENT.get();
     return rounds != null && rounds.request == request
-        ? rounds.next(wire, response)
+        ? rounds.next(wire, lastCheck, response)
         : Interceptor.UNTOUCHED;
   }
 
-  private Object next(Invocation wire, Function<Object, Response> response) throws Throwable {
+  private Object next(Invocation wire, Check lastCheck, Function<Object, Response> response)
+      throws Throwable {
     if (unreported != null) {
       call.answered(unreported, false);
       unreported = null;
@@ -55,6 +64,7 @@ public final class Rounds {
       call.charge();
     }
     permitUsed = true;
+    lastCheck.run();
     try {
       Object result = wire.proceed();
       unreported = response.apply(result);

@@ -13,7 +13,6 @@ final class LibraryClients {
       okHttp(),
       reactorNetty(),
       spring(),
-      new Client("OkHttp before 3.4", "okhttp3").ungoverned("internal.http.HttpEngine"),
       new Client("Jetty's HttpClient", "org.eclipse.jetty.client").ungoverned("HttpClient"),
       new Client("Vert.x's HttpClient", "io.vertx.core.http.impl").ungoverned("HttpClientImpl"),
       new Client("AsyncHttpClient", "org.asynchttpclient").ungoverned("DefaultAsyncHttpClient"),
@@ -71,6 +70,10 @@ final class LibraryClients {
         .hook("client5.http.impl.classic.ConnectExec", "apache5.Connect", "execute(..)")
         .hook("client5.http.impl.classic.MinimalHttpClient", "apache5.Minimal", "doExecute(..)")
         .hook("client5.http.impl.async.AsyncConnectExec", "apache5.AsyncConnect", "execute(..)")
+        .hook(
+            "core5.http.protocol.DefaultHttpProcessor",
+            "apache5.Processor",
+            "process(HttpRequest, EntityDetails, HttpContext)")
         .hook(minimal, "apache5.MinimalAsync", execute)
         .hook(minimal, "apache5.MinimalAsync$Lease", "lease(HttpHost, HttpContext, FutureCallback)")
         .hook("client5.http.impl.async.MinimalH2AsyncClient", "apache5.MinimalAsync", execute)

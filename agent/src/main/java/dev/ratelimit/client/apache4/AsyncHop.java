@@ -68,7 +68,8 @@ final class AsyncHop extends PushExchange<HttpResponse> {
     String thread = earlier == null ? Thread.currentThread().getName() : earlier.thread;
     Call call =
         gate.open(
-            Messages.describe(AsyncHandler.ROUTE.call(handler), request, thread),
+            Messages.describe(
+                AsyncHandler.ROUTE.call(handler), request, Messages.headers(request), thread),
             earlier == null ? null : earlier.call);
     if (call == null) {
       return false;

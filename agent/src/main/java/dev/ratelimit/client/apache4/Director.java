@@ -48,7 +48,12 @@ final class Director implements Interceptor {
     org.apache.http.impl.client.RoutedRequest hop =
         invocation.argument(0, org.apache.http.impl.client.RoutedRequest.class);
     Execution execution = Execution.current();
-    Call call = execution.open(invocation.gate(), hop.getRoute(), hop.getRequest());
+    Call call =
+        execution.open(
+            invocation.gate(),
+            hop.getRoute(),
+            hop.getRequest(),
+            Messages.headers(hop.getRequest()));
     if (call == null) {
       return UNTOUCHED;
     }

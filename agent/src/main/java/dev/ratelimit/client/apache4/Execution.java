@@ -2,12 +2,15 @@ package dev.ratelimit.client.apache4;
 
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LateMatch;
 import dev.ratelimit.client.Rounds;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.engine.Gate;
+import dev.ratelimit.rule.Request;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.conn.routing.HttpRoute;
+import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
 /** One blocking call of the application's, with all its hops. */
@@ -30,9 +33,10 @@ final class Execution {
   }
 
   /** Matches the next hop. */
-  @Nullable Call open(Gate gate, HttpRoute route, HttpRequest request) {
+  @Nullable Call open(Gate gate, HttpRoute route, HttpRequest request, Request.Headers headers) {
     Call call =
-        gate.open(Messages.describe(route, request, Thread.currentThread().getName()), latest);
+        gate.open(
+            Messages.describe(route, request, headers, Thread.currentThread().getName()), latest);
     if (call != null) {
       latest = call;
     }
@@ -57,9 +61,16 @@ final class Execution {
   static final class Wire implements Interceptor {
     @Override
     public Object intercept(Invocation invocation) throws Throwable {
+      HttpRequest request = invocation.argument(0, HttpRequest.class);
+      HttpContext context = invocation.argument(2, HttpContext.class);
       return Rounds.intercept(
-          invocation.argument(0, Object.class),
+          request,
           invocation,
+          () ->
+              LateMatch.check(
+                  request,
+                  () -> Messages.headers(request),
+                  !Messages.authenticatesConnection(context)),
           response -> Messages.describe((HttpResponse) response));
     }
   }

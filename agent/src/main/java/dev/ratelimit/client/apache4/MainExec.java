@@ -4,6 +4,7 @@ import dev.ratelimit.client.BlockingExchange;
 import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LateMatch;
 import dev.ratelimit.client.Permits;
 import dev.ratelimit.client.Rounds;
 import dev.ratelimit.engine.Call;
@@ -23,7 +24,12 @@ class MainExec implements Interceptor {
   public Object intercept(Invocation invocation) throws Throwable {
     HttpRoute route = invocation.argument(0, HttpRoute.class);
     HttpRequest request = invocation.argument(1, HttpRequest.class);
-    Call call = execution().open(invocation.gate(), route, request);
+    Execution execution = execution();
+    // The Authorization of a CredentialsProvider is added only once there is a connection.
+    LateMatch call =
+        LateMatch.open(
+            headers -> execution.open(invocation.gate(), route, request, headers),
+            Messages.headers(request));
     return call == null ? UNTOUCHED : new Exchange(invocation, call).run(invocation, call);
   }
 
@@ -41,11 +47,11 @@ class MainExec implements Interceptor {
 
   private static final class Exchange extends BlockingExchange<CloseableHttpResponse> {
     private final Invocation invocation;
-    private final Call call;
+    private final LateMatch call;
     private final HttpRequest request;
     private final Header[] headers;
 
-    Exchange(Invocation invocation, Call call) {
+    Exchange(Invocation invocation, LateMatch call) {
       this.invocation = invocation;
       this.call = call;
       request = invocation.argument(1, HttpRequest.class);
@@ -75,7 +81,13 @@ class MainExec implements Interceptor {
 
     @Override
     protected CloseableHttpResponse send() throws Throwable {
-      return (CloseableHttpResponse) Rounds.count(request, call, invocation);
+      return (CloseableHttpResponse)
+          call.send(
+              invocation,
+              this,
+              request,
+              () -> Rounds.count(request, call, invocation),
+              this::rewind);
     }
 
     @Override
@@ -94,7 +106,11 @@ class MainExec implements Interceptor {
       if (body != null) {
         Drain.body(body.getContent(), response);
       }
-      // A send adds headers that must be made afresh, such as the answer to a digest challenge.
+      rewind();
+    }
+
+    /** A send adds headers that must be made afresh, such as the answer to a digest challenge. */
+    private void rewind() {
       request.setHeaders(headers);
     }
   }

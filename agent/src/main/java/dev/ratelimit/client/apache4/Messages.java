@@ -22,7 +22,8 @@ final class Messages {
 
   private Messages() {}
 
-  static Request describe(HttpRoute route, HttpRequest request, String thread) {
+  static Request describe(
+      HttpRoute route, HttpRequest request, Request.Headers headers, String thread) {
     HttpHost target = route.getTargetHost();
     return Requests.of(
         request.getRequestLine().getMethod(),
@@ -30,7 +31,7 @@ final class Messages {
         target.getHostName(),
         target.getPort(),
         request.getRequestLine().getUri(),
-        headers(request),
+        headers,
         thread);
   }
 
@@ -58,7 +59,7 @@ final class Messages {
     return false;
   }
 
-  private static HeaderLines<Header> headers(HttpMessage message) {
+  static HeaderLines<Header> headers(HttpMessage message) {
     // A method reference would name NameValuePair, which Header does not extend in old versions.
     return new HeaderLines<>(
         message.getAllHeaders(), line -> line.getName(), line -> line.getValue());

@@ -26,7 +26,12 @@ final class AsyncConnect implements Interceptor {
     HttpRequest request = invocation.argument(0, HttpRequest.class);
     AsyncExecChain.Scope scope = invocation.argument(2, AsyncExecChain.Scope.class);
     Call call =
-        Hops.open(invocation.gate(), scope.execRuntime, scope.route.getTargetHost(), request);
+        Hops.open(
+            invocation.gate(),
+            scope.execRuntime,
+            scope.route.getTargetHost(),
+            request,
+            Hops.headers(request));
     if (call == null) {
       return UNTOUCHED;
     }

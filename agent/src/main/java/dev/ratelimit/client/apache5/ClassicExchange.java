@@ -4,6 +4,7 @@ import dev.ratelimit.client.BlockingExchange;
 import dev.ratelimit.client.Cutoff;
 import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LateMatch;
 import dev.ratelimit.client.Permits;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One hop of a classic client. */
 abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
   private final Invocation invocation;
-  private final Call call;
+  private final LateMatch call;
   private final ClassicHttpRequest request;
   private final @Nullable CancellableDependency abortable;
   private final Header[] headers;
@@ -29,7 +30,7 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
 
   ClassicExchange(
       Invocation invocation,
-      Call call,
+      LateMatch call,
       ClassicHttpRequest request,
       @Nullable CancellableDependency abortable) {
     this.invocation = invocation;
@@ -66,7 +67,8 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
 
   @Override
   protected ClassicHttpResponse send() throws Throwable {
-    return (ClassicHttpResponse) invocation.proceed();
+    return (ClassicHttpResponse)
+        call.send(invocation, this, request, invocation::proceed, this::rewind);
   }
 
   @Override
@@ -87,7 +89,11 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
       InputStream content = body.getContent();
       Drain.body(content, new Cutoff(connection(content)));
     }
-    // A send adds Content-Length, and the next would refuse to find it there.
+    rewind();
+  }
+
+  /** A send adds Content-Length, and the next would refuse to find it there. */
+  private void rewind() {
     request.setHeaders(headers);
   }
 }

@@ -2,6 +2,7 @@ package dev.ratelimit.client.apache5;
 
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LateMatch;
 import dev.ratelimit.client.Members;
 import dev.ratelimit.engine.Call;
 import java.io.Closeable;
@@ -12,6 +13,7 @@ import org.apache.hc.client5.http.classic.ExecRuntime;
 import org.apache.hc.client5.http.impl.classic.RequestFailedException;
 import org.apache.hc.core5.concurrent.CancellableDependency;
 import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.HttpHost;
 
 /** Hooks the link of the classic chain that leases a connection. Every hop passes it. */
 final class Connect implements Interceptor {
@@ -31,7 +33,11 @@ final class Connect implements Interceptor {
     ClassicHttpRequest request = invocation.argument(0, ClassicHttpRequest.class);
     ExecChain.Scope scope = invocation.argument(1, ExecChain.Scope.class);
     ExecRuntime runtime = scope.execRuntime;
-    Call call = Hops.open(invocation.gate(), runtime, scope.route.getTargetHost(), request);
+    HttpHost target = scope.route.getTargetHost();
+    LateMatch call =
+        LateMatch.open(
+            headers -> Hops.open(invocation.gate(), runtime, target, request, headers),
+            Hops.headers(request));
     if (call == null) {
       return UNTOUCHED;
     }

@@ -37,11 +37,13 @@ final class Hops {
   }
 
   /** Matches a hop of the call that this runtime serves. */
-  static @Nullable Call open(Gate gate, Object runtime, HttpHost target, HttpRequest request) {
+  static @Nullable Call open(
+      Gate gate, Object runtime, HttpHost target, HttpRequest request, Request.Headers headers) {
     Hops earlier = CALLS.get(runtime);
     String thread = earlier == null ? Thread.currentThread().getName() : earlier.thread;
     Call call =
-        gate.open(describe(target, request, thread), earlier == null ? null : earlier.latest);
+        gate.open(
+            describe(target, request, headers, thread), earlier == null ? null : earlier.latest);
     if (call != null) {
       CALLS.put(runtime, new Hops(call, thread));
     }
@@ -49,8 +51,9 @@ final class Hops {
   }
 
   /** Matches a call of a minimal client, which has one hop. */
-  static @Nullable Call openOnly(Gate gate, HttpHost target, HttpRequest request) {
-    return gate.open(describe(target, request, Thread.currentThread().getName()), null);
+  static @Nullable Call openOnly(
+      Gate gate, HttpHost target, HttpRequest request, Request.Headers headers) {
+    return gate.open(describe(target, request, headers, Thread.currentThread().getName()), null);
   }
 
   static Response describe(HttpResponse response) {
@@ -84,18 +87,19 @@ final class Hops {
     }
   }
 
-  private static Request describe(HttpHost target, HttpRequest request, String thread) {
+  private static Request describe(
+      HttpHost target, HttpRequest request, Request.Headers headers, String thread) {
     return Requests.of(
         request.getMethod(),
         target.getSchemeName(),
         target.getHostName(),
         target.getPort(),
         Objects.toString(request.getPath(), "/"),
-        headers(request),
+        headers,
         thread);
   }
 
-  private static HeaderLines<Header> headers(HttpMessage message) {
+  static HeaderLines<Header> headers(HttpMessage message) {
     return new HeaderLines<>(message.getHeaders(), Header::getName, Header::getValue);
   }
 

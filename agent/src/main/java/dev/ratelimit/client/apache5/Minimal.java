@@ -2,7 +2,7 @@ package dev.ratelimit.client.apache5;
 
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
-import dev.ratelimit.engine.Call;
+import dev.ratelimit.client.LateMatch;
 import java.io.Closeable;
 import java.io.InputStream;
 import org.apache.hc.core5.concurrent.CancellableDependency;
@@ -16,10 +16,12 @@ final class Minimal implements Interceptor {
   public Object intercept(Invocation invocation) throws Throwable {
     HttpHost target = invocation.argument(0, HttpHost.class);
     ClassicHttpRequest request = invocation.argument(1, ClassicHttpRequest.class);
-    Call call =
+    LateMatch call =
         target == null || request == null
             ? null
-            : Hops.openOnly(invocation.gate(), target, request);
+            : LateMatch.open(
+                headers -> Hops.openOnly(invocation.gate(), target, request, headers),
+                Hops.headers(request));
     if (call == null) {
       return UNTOUCHED;
     }

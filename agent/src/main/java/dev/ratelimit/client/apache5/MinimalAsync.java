@@ -58,7 +58,8 @@ final class MinimalAsync implements Interceptor {
             : Hops.openOnly(
                 invocation.gate(),
                 new HttpHost(request.getScheme(), request.getAuthority()),
-                request);
+                request,
+                Hops.headers(request));
     if (call == null) {
       AsyncClientExchangeHandler application =
           invocation.argument(0, AsyncClientExchangeHandler.class);

@@ -82,7 +82,7 @@ final class Director implements Interceptor {
     @Override
     public Object intercept(Invocation invocation) throws Throwable {
       HttpMethod method = (HttpMethod) invocation.self();
-      return Rounds.intercept(method, invocation, status -> describe(method));
+      return Rounds.intercept(method, invocation, () -> {}, status -> describe(method));
     }
   }
 

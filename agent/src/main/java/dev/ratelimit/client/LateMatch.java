@@ -1,0 +1,191 @@
+package dev.ratelimit.client;
+
+import dev.ratelimit.engine.Call;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.rule.Request;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The call of a blocking client that adds headers, such as a credential, after it has connected. It
+ * waits by the headers that it has at first. If the final ones belong to another quota, it changes
+ * over to that, and where it must then wait it breaks off the send and starts it again.
+ */
+public final class LateMatch implements Call {
+  /** By request, for as long as that is being sent. */
+  private static final WeakIdentityMap<Object, LateMatch> SENDING = new WeakIdentityMap<>();
+
+  private final Function<Request.Headers, @Nullable Call> match;
+  private final boolean waits = !Nesting.isNested();
+  private final Request.Headers expected;
+  private Forecast forecast;
+  private volatile @Nullable Call call;
+  private volatile boolean cancelled;
+  private @Nullable CompletableFuture<Void> asked;
+
+  /** An interceptor may sign afresh each time, so a send that has started again is not checked. */
+  private boolean restarted;
+
+  private LateMatch(Function<Request.Headers, @Nullable Call> match, Request.Headers expected) {
+    this.match = match;
+    this.expected = expected;
+    forecast = new Forecast(expected);
+    call = match.apply(forecast);
+  }
+
+  /** Null if the request matches no rule, whatever headers it gains. */
+  public static @Nullable LateMatch open(
+      Function<Request.Headers, @Nullable Call> match, Request.Headers expected) {
+    LateMatch late = new LateMatch(match, expected);
+    return late.call == null && late.forecast.isCertain() ? null : late;
+  }
+
+  /** One send of a client. */
+  public interface Send {
+    Object run() throws Throwable;
+  }
+
+  /**
+   * Runs a send, and runs it again if {@link #check} has broken it off.
+   *
+   * @param rewind undoes what a send has done to the request
+   */
+  public Object send(
+      Invocation invocation,
+      BlockingExchange<?> exchange,
+      Object request,
+      Send send,
+      Runnable rewind)
+      throws Throwable {
+    SENDING.put(request, this);
+    try {
+      while (true) {
+        try {
+          return send.run();
+        } catch (MustWait brokenOff) {
+          rewind.run();
+        }
+        Nesting.leave(false); // no send is under way during the wait
+        try {
+          exchange.acquire(invocation, this);
+        } finally {
+          Nesting.enter();
+        }
+      }
+    } finally {
+      SENDING.remove(request);
+    }
+  }
+
+  /** Whether this request is being sent, and its final headers can change its match. */
+  public static boolean awaits(Object request) {
+    LateMatch late = SENDING.get(request);
+    return late != null && !late.restarted && !late.forecast.isCertain();
+  }
+
+  /**
+   * To be called when a request's headers are final, before any of it is written.
+   *
+   * @param mayWait false if the call cannot do without its connection
+   */
+  public static void check(Object request, Supplier<Request.Headers> headers, boolean mayWait)
+      throws IOException {
+    LateMatch late = SENDING.get(request);
+    if (late != null && awaits(request)) {
+      late.rematch(late.trusted(headers.get()), mayWait && late.waits);
+    }
+  }
+
+  /** An interceptor may make up another key for a resend, so its key does not make one safe. */
+  private Request.Headers trusted(Request.Headers actual) {
+    return name -> (name.equalsIgnoreCase("Idempotency-Key") ? expected : actual).first(name);
+  }
+
+  private void rematch(Request.Headers actual, boolean mayWait) throws MustWait {
+    if (forecast.confirm(actual)) {
+      return;
+    }
+    failed(false);
+    forecast = new Forecast(actual);
+    call = match.apply(forecast);
+    if (cancelled) {
+      cancel();
+    }
+    if (!mayWait) {
+      charge();
+      return;
+    }
+    CompletableFuture<Void> permit = admit();
+    if (!permit.isDone() || permit.isCompletedExceptionally()) {
+      asked = permit;
+      restarted = true;
+      throw new MustWait();
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> admit() {
+    Call current = call;
+    return current == null ? CompletableFuture.completedFuture(null) : current.admit();
+  }
+
+  @Override
+  public void await() throws IOException, InterruptedException {
+    Call current = call;
+    CompletableFuture<Void> permit = asked;
+    asked = null;
+    if (permit != null) {
+      Permits.await(this, permit);
+    } else if (current != null) {
+      current.await();
+    }
+  }
+
+  @Override
+  public boolean answered(Response response, boolean repeatable) {
+    Call current = call;
+    restarted = false;
+    return current != null && current.answered(response, repeatable);
+  }
+
+  @Override
+  public boolean throttled() {
+    Call current = call;
+    return current != null && current.throttled();
+  }
+
+  @Override
+  public void cancel() {
+    cancelled = true;
+    ifMatched(Call::cancel);
+  }
+
+  @Override
+  public void charge() {
+    ifMatched(Call::charge);
+  }
+
+  @Override
+  public void progress() {
+    ifMatched(Call::progress);
+  }
+
+  @Override
+  public void failed(boolean mayHaveSent) {
+    ifMatched(current -> current.failed(mayHaveSent));
+  }
+
+  private void ifMatched(Consumer<Call> action) {
+    Call current = call;
+    if (current != null) {
+      action.accept(current);
+    }
+  }
+
+  /** Unwinds the client, which drops its connection as it does on any failure. */
+  private static final class MustWait extends IOException {}
+}
