@@ -9,6 +9,7 @@ import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.auth.BasicCredentialsProvider;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.io.HttpClientConnectionManager;
@@ -17,6 +18,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.entity.InputStreamEntity;
@@ -29,12 +31,7 @@ public class Apache5 implements Driver {
   private final CloseableHttpClient client;
 
   public Apache5(Settings settings) {
-    this(
-        settings,
-        HttpClients.custom()
-            .setConnectionManager(pool(settings))
-            .setDefaultCredentialsProvider(credentials())
-            .build());
+    this(settings, builder(settings).build());
   }
 
   Apache5(Settings settings, CloseableHttpClient client) {
@@ -46,7 +43,8 @@ public class Apache5 implements Driver {
   public void call(Order order, Reply reply) throws IOException {
     HttpUriRequestBase request = new HttpUriRequestBase(order.method, URI.create(order.url));
     request.setConfig(config(settings));
-    order.headers.forEach(request::addHeader);
+    HttpClientContext context = HttpClientContext.create();
+    addHeaders(order, request, context);
     if (order.body != null) {
       request.setEntity(
           order.oneShot
@@ -54,11 +52,15 @@ public class Apache5 implements Driver {
               : new ByteArrayEntity(order.body, null));
     }
     reply.onCancel(request::abort);
-    try (ClassicHttpResponse response = client.execute(request, HttpClientContext.create())) {
+    try (ClassicHttpResponse response = client.execute(request, context)) {
       HttpEntity entity = response.getEntity();
       reply.answer(
           response.getCode(), header(response), entity == null ? null : entity.getContent());
     }
+  }
+
+  void addHeaders(Order order, HttpRequest request, HttpClientContext context) {
+    order.headers.forEach(request::addHeader);
   }
 
   static String header(HttpResponse response) {
@@ -83,10 +85,34 @@ public class Apache5 implements Driver {
     return credentials;
   }
 
+  private static HttpClientBuilder builder(Settings settings) {
+    return HttpClients.custom()
+        .setConnectionManager(pool(settings))
+        .setDefaultCredentialsProvider(credentials());
+  }
+
   private static HttpClientConnectionManager pool(Settings settings) {
     return PoolingHttpClientConnectionManagerBuilder.create()
         .setMaxConnPerRoute(settings.connections)
         .build();
+  }
+
+  /** With a request interceptor that adds the headers. */
+  public static final class Intercepted extends Apache5 {
+    public Intercepted(Settings settings) {
+      super(
+          settings,
+          builder(settings)
+              .addRequestInterceptorFirst(
+                  (request, body, context) ->
+                      ((Order) context.getAttribute("order")).headers.forEach(request::setHeader))
+              .build());
+    }
+
+    @Override
+    void addHeaders(Order order, HttpRequest request, HttpClientContext context) {
+      context.setAttribute("order", order);
+    }
   }
 
   /** HttpClients.createMinimal. */

@@ -36,8 +36,8 @@ public final class Main {
       if (order.kind == Order.Kind.CALL) {
         callers.computeIfAbsent(order.id, id -> new Caller(order)).start();
       } else {
-        Caller caller = callers.get(order.id);
-        new Thread(() -> caller.giveUp(order.kind)).start();
+        Caller caller = callers.get(order.earlierId);
+        new Thread(() -> caller.giveUp(order)).start();
       }
     }
     System.exit(0);
@@ -80,7 +80,7 @@ public final class Main {
     }
 
     /** Acts once the call has come to rest, which it does in the wait that the test set up. */
-    void giveUp(Order.Kind kind) {
+    void giveUp(Order how) {
       try {
         for (int still = 0; still < 5; ) {
           Thread.sleep(40);
@@ -90,11 +90,12 @@ public final class Main {
       } catch (InterruptedException e) {
         throw new IllegalStateException(e);
       }
-      if (kind == Order.Kind.INTERRUPT) {
+      if (how.kind == Order.Kind.INTERRUPT) {
         interrupt();
       } else {
-        reply.canceller.thenAccept(Runnable::run);
+        reply.canceller.join().run();
       }
+      new Reply(how).returned();
     }
   }
 }

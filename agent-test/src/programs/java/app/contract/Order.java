@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** What the test asks of the application. */
 public final class Order implements Serializable {
-  /** All but {@code CALL} are about the earlier order with the same id. */
+  /** All but {@code CALL} are about the order with {@link #earlierId}. */
   public enum Kind {
     CALL,
     CANCEL,
@@ -18,6 +18,7 @@ public final class Order implements Serializable {
   private static final long serialVersionUID = 1;
 
   public long id;
+  public long earlierId;
   public Kind kind = Kind.CALL;
   public Settings settings;
   public String method = "GET";

@@ -124,9 +124,9 @@ final class Application implements AutoCloseable {
 
     Event giveUp(Order.Kind how) {
       Order order = new Order();
-      order.id = id;
+      order.earlierId = id;
       order.kind = how;
-      fork.send(Lines.write(order));
+      start(order).returned();
       return outcome();
     }
   }

@@ -9,6 +9,10 @@ enum Feature {
   REDIRECTS,
   REDIRECT_AFTER_POST,
   CHALLENGES,
+  /** Rules see the credential with which the client answers a challenge. */
+  CHALLENGE_CREDENTIALS,
+  /** A resend would carry the same signature. */
+  FIXED_SIGNATURES,
   PROXY,
   HTTP2,
   /** A failure comes out as the client's own, not wrapped by a framework. */

@@ -1,11 +1,13 @@
 package dev.ratelimit.it.contract;
 
 import static dev.ratelimit.it.contract.Feature.CHALLENGES;
+import static dev.ratelimit.it.contract.Feature.CHALLENGE_CREDENTIALS;
 import static dev.ratelimit.it.contract.Feature.REDIRECTS;
 import static dev.ratelimit.it.contract.Feature.REDIRECT_AFTER_POST;
 import static dev.ratelimit.it.contract.Server.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import app.contract.Order;
 import dev.ratelimit.it.contract.Application.Pending;
 import java.io.IOException;
 import mockwebserver3.MockResponse;
@@ -55,13 +57,30 @@ final class Hops extends Topic {
   @Case(needs = CHALLENGES)
   void eachAuthenticationRoundTakesAPermitAndCanBeRetried() throws IOException {
     settings.answersChallenges = true;
-    server.answers(status(401).addHeader("WWW-Authenticate", "Basic realm=\"api\""), status(429));
+    server.answers(challenge(), status(429));
 
     assertAnswered(call(get("counted", "item")), 200);
     assertThat(server.arrivals)
         .extracting(arrival -> arrival.request().getHeaders().values("Authorization").size())
         .containsExactly(0, 1, 1);
     assertThat(permitsUsed()).isEqualTo(3);
+  }
+
+  @Case(needs = {CHALLENGES, CHALLENGE_CREDENTIALS})
+  void answerToAChallengeCountsUnderItsCredential() throws IOException {
+    settings.answersChallenges = true;
+    server.answers(challenge());
+    assertAnswered(call(get("signed-in", "item")), 200);
+
+    Order same = get("signed-in", "late");
+    same.headers.put(
+        "Authorization", server.arrivals.get(1).request().getHeaders().get("Authorization"));
+
+    assertRefused(call(same), "signed-in");
+  }
+
+  private static MockResponse.Builder challenge() {
+    return status(401).addHeader("WWW-Authenticate", "Basic realm=\"api\"");
   }
 
   private MockResponse.Builder redirect(int status, String rule, String resource)

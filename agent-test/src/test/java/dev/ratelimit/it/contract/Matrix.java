@@ -4,6 +4,8 @@ import static dev.ratelimit.it.contract.Client.async;
 import static dev.ratelimit.it.contract.Client.blocking;
 import static dev.ratelimit.it.contract.Feature.CANCEL;
 import static dev.ratelimit.it.contract.Feature.CHALLENGES;
+import static dev.ratelimit.it.contract.Feature.CHALLENGE_CREDENTIALS;
+import static dev.ratelimit.it.contract.Feature.FIXED_SIGNATURES;
 import static dev.ratelimit.it.contract.Feature.HTTP2;
 import static dev.ratelimit.it.contract.Feature.LARGE_BODIES;
 import static dev.ratelimit.it.contract.Feature.PLAIN_FAILURES;
@@ -27,6 +29,8 @@ final class Matrix {
   private static final String WEBFLUX = "org.springframework:spring-webflux:";
   private static final String COPIED = "the agent keeps its own copy of a body, up to 1 MiB";
 
+  private static final String LATE = "it adds them after the call has been matched";
+
   private final List<Run> runs = new ArrayList<>();
 
   private Matrix() {}
@@ -43,6 +47,14 @@ final class Matrix {
     return matrix.runs;
   }
 
+  /** The last run with this driver, which has its library's newest version. */
+  static Run newestWith(String driver) {
+    return runs().stream()
+        .filter(run -> run.clients().stream().anyMatch(client -> client.driver().equals(driver)))
+        .reduce((earlier, later) -> later)
+        .orElseThrow();
+  }
+
   private void jdk() {
     Client streaming =
         http1(blocking("UrlConnection$Streaming"))
@@ -50,10 +62,10 @@ final class Matrix {
             .lacks(COPIED, LARGE_BODIES);
     Client send = blocking("JavaNetHttp").lacks("an interrupt is its way to cancel", CANCEL);
     for (int jdk : Jdk.VERSIONS) {
-      List<Client> clients = List.of(http1(blocking("UrlConnection")), streaming);
+      List<Client> clients = authenticatingLate(http1(blocking("UrlConnection")), streaming);
       runs.add(new Run("HttpURLConnection", "", jdk, List.of(), clients));
       if (jdk >= 11) {
-        clients = List.of(send, async("JavaNetHttp$Async"));
+        clients = authenticatingLate(send, async("JavaNetHttp$Async"));
         runs.add(new Run("java.net.http", "", jdk, List.of(), clients));
       }
     }
@@ -70,13 +82,13 @@ final class Matrix {
             minimal(http1(blocking("Apache4Builder$Minimal"))))
         .on(8, "4.3")
         .on(11, "4.4.1")
-        .on(17, "4.5.14")
-        .on(21, "4.5.2")
+        .on(17, "4.5.2")
+        .on(21, "4.5.14")
         .on(25, "4.5.14");
     library(
             "Apache HttpAsyncClient",
             ASYNC4,
-            http1(async("Apache4Async")),
+            http1(async("Apache4Async")).lacks(LATE, CHALLENGE_CREDENTIALS),
             minimal(http1(async("Apache4Async$Minimal"))))
         .on(8, "4.1")
         .on(11, "4.1.3")
@@ -90,6 +102,7 @@ final class Matrix {
             "Apache HttpClient 5",
             APACHE5,
             http1(blocking("Apache5")),
+            http1(blocking("Apache5$Intercepted")).lacks("it signs each send", FIXED_SIGNATURES),
             minimal(http1(blocking("Apache5$Minimal"))),
             async("Apache5Async"),
             minimal(async("Apache5Async$Minimal")))
@@ -111,8 +124,8 @@ final class Matrix {
   private void okHttp() {
     Client[] clients = {blocking("OkHttp"), async("OkHttp$Enqueue"), async("OkHttp$Intercepted")};
     library("OkHttp", OKHTTP, clients)
-        .on(11, "3.9.0")
-        .on(8, "3.14.9")
+        .on(8, "3.9.0")
+        .on(11, "3.14.9")
         .on(17, "4.0.0")
         .on(21, "4.12.0");
     library("OkHttp", "com.squareup.okhttp3:okhttp-jvm:", clients).on(25, "5.5.1");
@@ -152,6 +165,10 @@ final class Matrix {
             "com.squareup.retrofit2:retrofit:",
             async("SquareRetrofit").lacks(COPIED, LARGE_BODIES))
         .on(17, "3.0.0");
+  }
+
+  private static List<Client> authenticatingLate(Client... clients) {
+    return Stream.of(clients).map(client -> client.lacks(LATE, CHALLENGE_CREDENTIALS)).toList();
   }
 
   private static Client http1(Client client) {

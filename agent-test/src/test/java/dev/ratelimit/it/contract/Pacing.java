@@ -155,6 +155,20 @@ final class Pacing extends Topic {
     assertThat(waiting.hasEnded()).isFalse();
   }
 
+  @Case
+  void callWaitsForTheQuotaOfItsCredentialAndIsThenSentWhole() throws IOException {
+    for (int i = 0; i < 2; i++) {
+      Order order = post("paced-token", "item", 100);
+      order.headers.put("Authorization", "Bearer a");
+      order.oneShot = true;
+      assertAnswered(call(order), 200);
+      assertThat(server.arrivals.get(i).body()).isEqualTo(order.body);
+    }
+
+    assertThat(server.arrivals.get(1).after(server.arrivals.get(0)))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+  }
+
   private Order withToken(String token) throws IOException {
     Order order = get("per-token", "item?page=1");
     order.headers.put("Authorization", "Bearer " + token);

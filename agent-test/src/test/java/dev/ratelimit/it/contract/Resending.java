@@ -1,5 +1,6 @@
 package dev.ratelimit.it.contract;
 
+import static dev.ratelimit.it.contract.Feature.FIXED_SIGNATURES;
 import static dev.ratelimit.it.contract.Feature.LARGE_BODIES;
 import static dev.ratelimit.it.contract.Server.retryAfter;
 import static dev.ratelimit.it.contract.Server.status;
@@ -98,7 +99,7 @@ final class Resending extends Topic {
         .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
   }
 
-  @Case
+  @Case(needs = FIXED_SIGNATURES)
   void oneTimeSignatureIsNotReplayed() throws IOException {
     Order order = get("retried", "item");
     order.headers.put("Authorization", "OAuth oauth_nonce=\"n1\", oauth_signature=\"s\"");
@@ -106,7 +107,7 @@ final class Resending extends Topic {
     assertLeftToTheApplication(order, 1);
   }
 
-  @Case
+  @Case(needs = FIXED_SIGNATURES)
   void retryThatWouldOutlastItsSignatureIsNotMade() throws IOException {
     Order order = get("retried", "item");
     order.headers.put("Authorization", "AWS4-HMAC-SHA256 Credential=key, Signature=s");

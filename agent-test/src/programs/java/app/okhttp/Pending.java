@@ -1,0 +1,56 @@
+package app.okhttp;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.Scanner;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import okhttp3.Cache;
+import okhttp3.Call;
+import okhttp3.Callback;
+import okhttp3.Dispatcher;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+
+/** Works an OkHttp dispatcher by commands on standard input, and prints how each call ends. */
+public final class Pending implements Callback {
+  private Pending() {}
+
+  /** The argument is a directory for a cache. */
+  public static void main(String[] arguments) {
+    // OkHttp's own pool, but for how long an idle thread keeps the JVM running.
+    Dispatcher dispatcher =
+        new Dispatcher(
+            new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, 1, TimeUnit.MILLISECONDS, new SynchronousQueue<>()));
+    OkHttpClient plain = new OkHttpClient.Builder().dispatcher(dispatcher).build();
+    OkHttpClient cached =
+        plain.newBuilder().cache(new Cache(new File(arguments[0]), 1 << 20)).build();
+    OkHttpClient hurried = cached.newBuilder().callTimeout(300, TimeUnit.MILLISECONDS).build();
+    Scanner input = new Scanner(System.in, "UTF-8");
+    while (input.hasNext()) {
+      String command = input.next();
+      if (command.equals("count")) {
+        System.out.println(dispatcher.queuedCallsCount() + " " + dispatcher.runningCallsCount());
+      } else if (command.equals("cancel")) {
+        dispatcher.cancelAll();
+      } else {
+        OkHttpClient client =
+            command.equals("plain") ? plain : command.equals("cached") ? cached : hurried;
+        client.newCall(new Request.Builder().url(input.next()).build()).enqueue(new Pending());
+      }
+    }
+  }
+
+  @Override
+  public void onResponse(Call call, Response response) throws IOException {
+    System.out.println(response.body().string());
+  }
+
+  @Override
+  public void onFailure(Call call, IOException failure) {
+    System.out.println(call.isCanceled() ? "cancelled" : failure.toString());
+  }
+}

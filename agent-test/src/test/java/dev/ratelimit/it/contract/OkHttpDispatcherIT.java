@@ -1,0 +1,84 @@
+package dev.ratelimit.it.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.okhttp.Pending;
+import dev.ratelimit.harness.Fork;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A call that has left OkHttp's dispatcher to wait behaves as one that is queued there. */
+@ParameterizedClass
+@ValueSource(strings = {"okhttp:3.14.9", "okhttp-jvm:5.5.1"})
+@Timeout(120)
+class OkHttpDispatcherIT extends Topic {
+  @Parameter String artifact;
+  private Fork app;
+
+  @BeforeEach
+  void start(@TempDir Path scratch) throws Exception {
+    Run run = new Run("OkHttp", artifact, Runtime.version().feature(), List.of(), List.of());
+    app =
+        Application.jvm(run, scratch)
+            .libraries("com.squareup.okhttp3:" + artifact)
+            .start(Pending.class, scratch.resolve("cache").toString());
+  }
+
+  @AfterEach
+  void stop() {
+    app.close();
+    server.close();
+  }
+
+  @Test
+  void isCountedAndCancelledWithTheRest() throws Exception {
+    assertThat(app.ask(enqueue("plain", "hourly"))).isEqualTo("body 200");
+    for (int i = 0; i < 10; i++) {
+      app.send(enqueue("plain", "hourly"));
+      app.send(enqueue("cached", "hourly"));
+    }
+    while (!app.ask("count").equals("20 0")) {
+      Thread.sleep(20);
+    }
+
+    app.send("cancel");
+
+    for (int i = 0; i < 20; i++) {
+      assertThat(app.readLine()).isEqualTo("cancelled");
+    }
+    assertThat(server.arrivals).hasSize(1);
+    Suite.assertSilent(artifact, app.finish());
+  }
+
+  @Test
+  void keepsTheJvmRunningUntilItIsSent() throws IOException {
+    for (int i = 0; i < 5; i++) {
+      app.send(enqueue("plain", "paced"));
+    }
+
+    assertThat(app.finish().out().lines()).hasSize(5).containsOnly("body 200");
+  }
+
+  @Test
+  void cacheHitNeedsNoPermitAndCallTimeoutEndsAWait() throws IOException {
+    server.answers(Server.status(200).addHeader("Cache-Control", "max-age=3600"));
+    assertThat(app.ask(enqueue("cached", "hourly"))).isEqualTo("body 200");
+
+    assertThat(app.ask(enqueue("cached", "hourly"))).isEqualTo("body 200");
+    assertThat(app.ask(enqueue("hurried", "hourly") + "-not-cached")).isEqualTo("cancelled");
+    assertThat(server.arrivals).hasSize(1);
+  }
+
+  private String enqueue(String client, String rule) throws IOException {
+    return client + " " + get(rule, "item").url;
+  }
+}
