@@ -45,7 +45,7 @@ public final class Reply {
   }
 
   void answer(int status, String header, byte[] body) {
-    if (awaited.decrementAndGet() == 0) {
+    if (awaited.decrementAndGet() <= 0) {
       Event event = new Event();
       event.peakThreads = many ? ManagementFactory.getThreadMXBean().getPeakThreadCount() : 0;
       event.status = status;
