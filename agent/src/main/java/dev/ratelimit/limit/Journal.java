@@ -65,19 +65,20 @@ public final class Journal {
   /**
    * Spends what was cut off on a meter that runs on another clock.
    *
-   * @param again whether the meter has lost what was confirmed, and is to be told that too
+   * @param lostSince the time from which the meter has lost what was confirmed, and is told again
    * @param aheadNanos the most by which that clock may be ahead of this journal's
    */
-  public void chargeTo(Meter meter, boolean again, long now, long meterNow, long aheadNanos) {
-    if (again) {
-      charge(confirmed.ledger(now), meter, meterNow, aheadNanos);
-    }
-    charge(cut.ledger(now), meter, meterNow, aheadNanos);
+  public void chargeTo(Meter meter, long lostSince, long now, long meterNow, long aheadNanos) {
+    charge(confirmed.ledger(now), lostSince, meter, meterNow, aheadNanos);
+    charge(cut.ledger(now), Long.MIN_VALUE, meter, meterNow, aheadNanos);
   }
 
-  private static void charge(Ledger spent, Meter meter, long meterNow, long aheadNanos) {
+  private static void charge(
+      Ledger spent, long since, Meter meter, long meterNow, long aheadNanos) {
     for (int i = 0; i < spent.size(); i++) {
-      meter.charge(meterNow, spent.timeAt(i) + aheadNanos, spent.countAt(i));
+      if (spent.timeAt(i) >= since) {
+        meter.charge(meterNow, spent.timeAt(i) + aheadNanos, spent.countAt(i));
+      }
     }
   }
 

@@ -43,6 +43,7 @@ final class Account {
   private boolean digested;
   private @Nullable Lesson lessonSent;
   private long uncountedSent;
+  private long cutAt;
   private long jvm;
 
   /** The record as last seen, or null if there was none. */
@@ -131,13 +132,15 @@ final class Account {
     jvm = jvm == 0 ? random | 1 : jvm;
     lessonSent = lessonIsNew ? lesson : null;
     uncountedSent = uncounted;
+    cutAt = now;
     return new Report(jvm, rule, followed, journals, costInFlight, now)
+        .after(reportedAt)
         .with(lessonSent, taughtAt, hasFollowed, uncounted);
   }
 
   /** Notes that the last report is in the record. */
   void confirm(long now) {
-    reportedAt = now;
+    reportedAt = cutAt;
     keep(now + QuotaRecord.LEASE_NANOS);
     lessonIsNew &= lesson != lessonSent;
     uncounted = Math.max(0, uncounted - uncountedSent);

@@ -118,16 +118,13 @@ final class Books implements Store {
     return !flights.isEmpty();
   }
 
-  synchronized boolean hasAccounts() {
-    return !accounts.isEmpty();
+  synchronized int accounts() {
+    return accounts.size();
   }
 
   /** When the next round is due. */
   synchronized long dueAt(long now) {
-    if (now >= forgetAt) {
-      forgetAt = now + FORGET_EVERY_NANOS;
-      forget(now);
-    }
+    forget(now);
     long dueAt = agenda.dueAt(now);
     return asking.isEmpty() ? dueAt : now;
   }
@@ -242,6 +239,8 @@ final class Books implements Store {
     Account.Name name = new Account.Name(part);
     Account account = accounts.get(name);
     if (account == null) {
+      // The worker does this too, but may be stuck.
+      forget(clock.nanos());
       account = new Account(part, clock);
       accounts.put(name, account);
     }
@@ -262,6 +261,10 @@ final class Books implements Store {
   }
 
   private void forget(long now) {
+    if (now < forgetAt) {
+      return;
+    }
+    forgetAt = now + FORGET_EVERY_NANOS;
     for (Iterator<Account> all = accounts.values().iterator(); all.hasNext(); ) {
       Account account = all.next();
       if (!account.matters(now)) {

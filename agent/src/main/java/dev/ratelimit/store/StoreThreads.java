@@ -69,7 +69,7 @@ final class StoreThreads implements Clock {
   private Backend backend() {
     Path directory = spec.directory();
     return directory != null
-        ? new FileBackend(directory, this)
+        ? new FileBackend(directory, this, watch::awaitsPeer)
         : new RedisBackend(RedisUrl.parse(Objects.requireNonNull(spec.redisUrl())));
   }
 

@@ -18,7 +18,7 @@ final class Watch {
 
   /**
    * The first answer takes class loading, a name lookup and perhaps TLS. To give up on it would let
-   * every short job ignore the store. The backends time out by themselves on a peer that is silent.
+   * every short job ignore the store. A socket times out by itself on a server that is silent.
    */
   private static final int COLD_PATIENCE_TICKS = 250;
 
@@ -27,6 +27,7 @@ final class Watch {
   private int patienceTicks = COLD_PATIENCE_TICKS;
   private long tick;
   private long busySinceTick = -1;
+  private long peerSinceTick = -1;
   private boolean wasBusy;
   private int failures;
   private volatile @Nullable String failure;
@@ -53,6 +54,12 @@ final class Watch {
 
   synchronized void end() {
     busySinceTick = -1;
+  }
+
+  /** A wait for another process is no part of a cold start, and gets no more patience in one. */
+  synchronized void awaitsPeer(boolean waits) {
+    peerSinceTick = waits ? tick : -1;
+    books.rouseWatch();
   }
 
   /** Notes that all the code that a call needs has run once. */
@@ -97,15 +104,19 @@ final class Watch {
   private synchronized @Nullable String check(boolean ticks) {
     tick += ticks ? 1 : 0;
     long since = Math.min(books.oldestAskAt(tick), busySinceTick < 0 ? tick : busySinceTick);
-    if (tick - since >= patienceTicks) {
+    boolean isLockedOut = peerSinceTick >= 0 && tick - peerSinceTick >= PATIENCE_TICKS;
+    if (isLockedOut || tick - since >= patienceTicks) {
       busySinceTick = -1;
-      fail("it does not answer in time");
+      peerSinceTick = -1;
+      fail(
+          isLockedOut ? "another process does not release its lock" : "it does not answer in time");
     }
     return failure;
   }
 
   private synchronized boolean staysAwake(@Nullable String seen) {
-    boolean active = wasBusy || busySinceTick >= 0 || !Objects.equals(seen, failure);
+    boolean active =
+        wasBusy || busySinceTick >= 0 || peerSinceTick >= 0 || !Objects.equals(seen, failure);
     wasBusy = false;
     return active || !books.letWatchSleep();
   }

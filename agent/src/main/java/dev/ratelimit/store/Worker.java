@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +34,6 @@ final class Worker {
 
   private static final long AHEAD_NANOS = SECOND;
 
-  /** The first loss is the rule in a fleet: it fetches what the others have written. */
-  private static final int LOSSES_BEFORE_INSISTING = 1;
-
-  private static final int LOSSES_BEFORE_WAITING = 3;
-
   private final Books books;
   private final Watch watch;
   private final Supplier<Backend> backends;
@@ -45,12 +41,12 @@ final class Worker {
   private final SplittableRandom random;
   private final String probeKey;
   private final Rejoining rejoining = new Rejoining();
+  private final Losses losses;
   private @Nullable Backend backend;
   private @Nullable StoreTime time;
   private byte @Nullable [] probe;
+  private boolean isWarm;
   private long lastTripAt = -UNUSED_HEARTBEAT_NANOS;
-  private long notBefore;
-  private int losses;
 
   Worker(Books books, Watch watch, Supplier<Backend> backends, Clock clock, long seed) {
     this.books = books;
@@ -58,6 +54,7 @@ final class Worker {
     this.backends = backends;
     this.clock = clock;
     this.random = new SplittableRandom(seed);
+    this.losses = new Losses(random);
     this.probeKey = "probe-" + Long.toHexString(random.nextLong());
   }
 
@@ -73,9 +70,13 @@ final class Worker {
       return -1;
     }
     long now = clock.nanos();
-    long heartbeatNanos = books.hasAccounts() ? HEARTBEAT_NANOS : UNUSED_HEARTBEAT_NANOS;
+    long heartbeatNanos = books.accounts() > 0 ? HEARTBEAT_NANOS : UNUSED_HEARTBEAT_NANOS;
     long dueAt = Math.min(books.dueAt(now), lastTripAt + heartbeatNanos);
-    dueAt = Math.max(notBefore, failing ? rejoining.nextTryAt(now) : losses > 0 ? now : dueAt);
+    if (losses.any()) {
+      dueAt = losses.retryAt();
+    } else if (failing) {
+      dueAt = rejoining.nextTryAt(now);
+    }
     if (dueAt > now) {
       return dueAt - now;
     }
@@ -103,7 +104,7 @@ final class Worker {
   }
 
   private void fail(String cause) {
-    losses = 0;
+    losses.clear();
     watch.fail(cause);
     rejoining.tried(false, clock.nanos());
   }
@@ -114,22 +115,12 @@ final class Worker {
       // No time is within these bounds, so this only reads the clock.
       swap(Collections.singletonList(new Swap(probeKey, null, Format.blank(0, 0))), 1, 0);
     }
-    Round round = new Round(random);
-    books.fill(round);
-    boolean won = false;
-    try {
-      won = send(round);
-    } finally {
-      if (!won) {
-        books.takeBack(round);
-      }
-    }
-    if (!won) {
-      losses++;
-      notBefore = losses < LOSSES_BEFORE_WAITING ? 0 : clock.nanos() + backOffNanos();
+    // A first try loads classes, for which nobody else is to be kept waiting.
+    Optional<Round> won = isWarm || losses.any() ? backend().alone(this::tryTwice) : tryOnce();
+    if (!won.isPresent()) {
       return false;
     }
-    losses = 0;
+    Round round = won.get();
     round.won();
     List<Answer> answers = books.confirm(round);
     // The engine's lock is no part of the store's time.
@@ -138,13 +129,31 @@ final class Worker {
       answer.give();
     }
     if (!answers.isEmpty()) {
+      isWarm = true;
       watch.warm();
     }
     return !round.hasLeftOver();
   }
 
-  private long backOffNanos() {
-    return random.nextLong(Math.min(losses, 20) * MILLISECOND / 2);
+  /** The second try is on the records that the first has fetched. */
+  private Optional<Round> tryTwice() throws IOException {
+    Optional<Round> round = tryOnce();
+    return !round.isPresent() && losses.retryAt() <= clock.nanos() ? tryOnce() : round;
+  }
+
+  /** Returns the round if it is in the store. */
+  private Optional<Round> tryOnce() throws IOException {
+    Round round = new Round(random);
+    books.fill(round);
+    boolean won = false;
+    try {
+      won = send(round);
+      return won ? Optional.of(round) : Optional.empty();
+    } finally {
+      if (!won) {
+        books.takeBack(round);
+      }
+    }
   }
 
   /** With nothing to report it writes a probe, since a store may answer and yet refuse writes. */
@@ -158,6 +167,7 @@ final class Worker {
     }
     Outcome outcome = swap(swaps, now.nanos() - BEHIND_NANOS, now.latest() + AHEAD_NANOS);
     List<byte @Nullable []> current = outcome.current();
+    losses.note(outcome, now.local(), clock.nanos());
     if (probes) {
       probe = current == null ? swaps.get(0).record() : current.get(0);
     } else if (current != null) {
@@ -171,16 +181,21 @@ final class Worker {
   }
 
   private Outcome swap(List<Swap> swaps, long earliest, long latest) throws IOException {
-    backend = backend == null ? backends.get() : backend;
+    Backend opened = backend();
     long sentAt = clock.nanos();
-    Outcome outcome = backend.swap(swaps, earliest, latest, losses >= LOSSES_BEFORE_INSISTING);
+    Outcome outcome = opened.swap(swaps, earliest, latest, losses.any());
     time = new StoreTime(outcome, sentAt, clock.nanos());
     return outcome;
   }
 
+  private Backend backend() {
+    backend = backend == null ? backends.get() : backend;
+    return backend;
+  }
+
   private void tidy() {
     try {
-      if (backend != null && losses == 0 && !watch.isFailing()) {
+      if (backend != null && !losses.any() && !watch.isFailing()) {
         backend.tidy();
       }
     } catch (IOException | RuntimeException expected) {

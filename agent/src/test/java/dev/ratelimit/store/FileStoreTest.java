@@ -14,6 +14,7 @@ import dev.ratelimit.store.backend.Outcome;
 import dev.ratelimit.store.backend.Swap;
 import dev.ratelimit.store.record.Format;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -31,7 +32,7 @@ class FileStoreTest extends StoreSuite implements Clock {
 
   @Override
   Backend backend() {
-    return new FileBackend(directory, this);
+    return new FileBackend(directory, this, waits -> {});
   }
 
   @Override
@@ -52,7 +53,8 @@ class FileStoreTest extends StoreSuite implements Clock {
     first.kill();
     Path file = onlyRecord();
     byte[] whole = Files.readAllBytes(file);
-    for (int at = 0; at < whole.length; at++) {
+    int used = Integer.BYTES + ByteBuffer.wrap(whole).getInt();
+    for (int at = 0; at < used; at++) {
       byte[] flipped = whole.clone();
       flipped[at] ^= 0x10;
       for (byte[] damaged : List.of(Arrays.copyOf(whole, at), flipped)) {
@@ -89,19 +91,12 @@ class FileStoreTest extends StoreSuite implements Clock {
   }
 
   @Test
-  void aWriterThatInsistsKeepsOthersOffUntilItWritesOrForAMoment() throws IOException {
-    Backend near = open();
-    Backend far = open();
-    List<Swap> stale = List.of(new Swap("a", null, record(9)));
-    swap(near, new Swap("a", null, record(1)));
-    far.swap(stale, 0, Long.MAX_VALUE, true);
-    assertThat(swap(near, new Swap("a", record(1), record(3))).current()).isNotNull();
-    assertThat(swap(far, new Swap("a", record(1), record(2))).current()).isNull();
-    assertThat(swap(near, new Swap("a", record(2), record(3))).current()).isNull();
-
-    far.swap(stale, 0, Long.MAX_VALUE, true);
-    wallMillis += 50;
-    assertThat(swap(near, new Swap("a", record(3), record(4))).current()).isNull();
+  void aRecordThatShrinksIsReadWithoutItsOldEnd() throws IOException {
+    Backend backend = open();
+    byte[] longer = Arrays.copyOf(record(1), 500);
+    swap(backend, new Swap("a", null, longer));
+    swap(backend, new Swap("a", longer, record(2)));
+    assertThat(swap(backend, new Swap("a", null, longer)).current()).containsExactly(record(2));
   }
 
   @Test
@@ -118,7 +113,8 @@ class FileStoreTest extends StoreSuite implements Clock {
 
   @Test
   void aFileInThePlaceOfTheDirectoryIsNamedAsTheCause() throws IOException {
-    Backend backend = new FileBackend(Files.createFile(directory.resolve("taken")), this);
+    Backend backend =
+        new FileBackend(Files.createFile(directory.resolve("taken")), this, waits -> {});
     assertThatIOException().isThrownBy(() -> swap(backend)).withMessage("it is not a directory");
   }
 

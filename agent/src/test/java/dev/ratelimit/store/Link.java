@@ -50,8 +50,8 @@ public final class Link {
     return books;
   }
 
-  public boolean hasAccounts() {
-    return books.hasAccounts();
+  public int accounts() {
+    return books.accounts();
   }
 
   /** Takes a step of each thread, and returns the time until the next. */
@@ -86,6 +86,6 @@ public final class Link {
     hasInsisted = insist && outcome.current() != null;
     boolean isNew = reconnected;
     reconnected = false;
-    return new Outcome(now, 0, outcome.current(), isNew);
+    return new Outcome(now, 0, outcome.current(), false, isNew);
   }
 }

@@ -16,8 +16,9 @@ final class MemoryBackend implements Backend {
     long now = System.currentTimeMillis() * 1_000_000;
     if (from <= now && now <= to && swaps.stream().allMatch(s -> s.expects(records.get(s.key())))) {
       swaps.forEach(swap -> records.put(swap.key(), swap.record()));
-      return new Outcome(now, 0, null, false);
+      return new Outcome(now, 0, null, false, false);
     }
-    return new Outcome(now, 0, swaps.stream().map(s -> records.get(s.key())).toList(), false);
+    return new Outcome(
+        now, 0, swaps.stream().map(s -> records.get(s.key())).toList(), false, false);
   }
 }

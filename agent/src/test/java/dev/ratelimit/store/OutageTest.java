@@ -10,6 +10,8 @@ import dev.ratelimit.engine.Fleet;
 import dev.ratelimit.engine.Fleet.Node;
 import dev.ratelimit.engine.Fleet.Sent;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -53,6 +55,17 @@ class OutageTest {
   }
 
   @Test
+  void aLongOutageTakesNoMoreMemoryThanAShortOne() {
+    Node node = fleet.start(limit(1, "1s") + ", 'key': ['header:X-User']");
+    node.link().stuck = true;
+    for (int second = 0; second < 600; second++) {
+      node.get(1, "X-User: " + second);
+      fleet.run(1_000);
+    }
+    assertThat(node.link().accounts()).isLessThan(40);
+  }
+
+  @Test
   void aSlowFirstAnswerIsAwaited() {
     Node node = fleet.start(RULE);
     node.link().stuck = true;
@@ -89,6 +102,39 @@ class OutageTest {
     List<Sent> calls = fleet.start(RULE).get(10);
     fleet.run(1_000);
     assertThat(times(calls)).hasSize(2);
+  }
+
+  @Test
+  void aStoreThatGoesBackToASnapshotIsToldJustWhatItHasLost() {
+    Node early = fleet.start(RULE);
+    early.get(2);
+    fleet.run(1_000);
+    Map<String, byte[]> snapshot = Map.copyOf(memory.records);
+    Node late = fleet.start(RULE);
+    early.get(3);
+    late.get(1);
+    fleet.run(1_000);
+    memory.records.putAll(snapshot);
+    List.of(early, late).forEach(node -> node.link().reconnected = true);
+    fleet.run(2_500);
+    List<Sent> calls = fleet.start(RULE).get(10);
+    fleet.run(1_000);
+    assertThat(times(calls)).hasSize(4);
+  }
+
+  @Test
+  void aFleetLargerThanARecordRemembersCountsNothingTwice() {
+    String rule = limit(100, "1m");
+    List<Node> nodes = Stream.generate(() -> fleet.start(rule)).limit(40).toList();
+    for (int round = 0; round < 2; round++) {
+      for (Node node : nodes) {
+        node.get(1);
+        fleet.run(20);
+      }
+    }
+    List<Sent> calls = fleet.start(rule).get(100);
+    fleet.run(1_000);
+    assertThat(times(calls)).hasSize(20);
   }
 
   @Test

@@ -63,7 +63,7 @@ class RedisStoreTest extends StoreSuite {
     Outcome outcome;
     do {
       outcome = swap(near, new Swap("a", record(1), record(3)));
-    } while (outcome.current() != null && outcome.nanos() - since < 60_000_000_000L);
+    } while (outcome.keptOff() && outcome.nanos() - since < 60_000_000_000L);
     assertThat(outcome.current()).isNull();
     assertThat(outcome.nanos() - since).isGreaterThanOrEqualTo(50_000_000);
   }

@@ -14,8 +14,18 @@ public interface Backend {
    */
   Outcome swap(List<Swap> swaps, long notBefore, long notAfter, boolean insist) throws IOException;
 
+  /** Runs some swaps with no other writer in between, where that comes cheap. */
+  default <T> T alone(Work<T> swaps) throws IOException {
+    return swaps.run();
+  }
+
   /** Does a little of any tidying that is due. */
   default void tidy() throws IOException {}
 
   default void close() {}
+
+  /** Something that uses a backend. */
+  interface Work<T> {
+    T run() throws IOException;
+  }
 }

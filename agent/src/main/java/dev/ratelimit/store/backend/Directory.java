@@ -4,8 +4,8 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.ratelimit.limit.Arithmetic;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -13,37 +13,40 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Files that processes take turns on. The system frees the lock of a process that dies, and a file
- * is replaced by a rename, so it is whole or as it was. Files are open only under the lock, since
- * Windows does not replace an open one.
+ * Files that processes take turns on. The system frees the lock of a process that dies.
+ *
+ * <p>A file appears by a rename, so never empty. After that it is overwritten by one write, which
+ * starts with the content's length so that nothing has to be cut off in a second step. To rename
+ * each time would make ext4 go to the disk under the lock.
  */
 final class Directory {
   /** A file lock belongs to the process, and a reload can leave two stores on one directory. */
   private static final Map<Path, Object> TURNS = new ConcurrentHashMap<>();
 
-  private static final int LOCK_TRIES = 200;
-
   private final Path path;
+  private final Consumer<Boolean> waiting;
+  private boolean isLocked;
 
-  interface Work<T> {
-    T run() throws IOException;
-  }
-
-  Directory(Path path) {
+  Directory(Path path, Consumer<Boolean> waiting) {
     this.path = path;
+    this.waiting = waiting;
   }
 
   Path path() {
     return path;
   }
 
-  <T> T locked(Work<T> work) throws IOException {
+  <T> T locked(Backend.Work<T> work) throws IOException {
+    if (isLocked) {
+      return work.run();
+    }
     try {
       if (!Files.isDirectory(path)) {
         Files.createDirectories(path);
@@ -51,7 +54,10 @@ final class Directory {
       synchronized (TURNS.computeIfAbsent(path.toRealPath(), any -> new Object())) {
         try (FileChannel lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE)) {
           acquire(lock);
+          isLocked = true;
           return work.run();
+        } finally {
+          isLocked = false;
         }
       }
     } catch (IOException e) {
@@ -59,29 +65,40 @@ final class Directory {
     }
   }
 
-  /** Java has no lock with a timeout, and a process that is frozen keeps its own. */
-  private static void acquire(FileChannel lock) throws IOException {
-    for (int tries = 1; lock.tryLock() == null; tries++) {
-      if (tries == LOCK_TRIES) {
-        throw new IOException("another process does not release its lock");
+  private void acquire(FileChannel lock) throws IOException {
+    if (lock.tryLock() == null) {
+      waiting.accept(true);
+      try {
+        lock.lock();
+      } finally {
+        waiting.accept(false);
       }
-      LockSupport.parkNanos(Arithmetic.MILLISECOND);
     }
   }
 
-  /** Null if there is no such file. */
+  /** Null if there is no such file, and empty if it is cut short. */
   byte @Nullable [] read(String name) throws IOException {
+    byte[] bytes;
     try {
-      return Files.readAllBytes(path.resolve(name));
+      bytes = Files.readAllBytes(path.resolve(name));
     } catch (NoSuchFileException e) {
       return null;
     }
+    int length = bytes.length < Integer.BYTES ? -1 : ByteBuffer.wrap(bytes).getInt();
+    return length < 0 || length > bytes.length - Integer.BYTES
+        ? new byte[0]
+        : Arrays.copyOfRange(bytes, Integer.BYTES, Integer.BYTES + length);
   }
 
   void write(String name, byte[] content) throws IOException {
-    Path draft = path.resolve("draft");
-    Files.write(draft, content);
-    Files.move(draft, path.resolve(name), ATOMIC_MOVE);
+    ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + content.length);
+    framed.putInt(content.length).put(content);
+    try {
+      Files.write(path.resolve(name), framed.array(), WRITE);
+    } catch (NoSuchFileException e) {
+      Path draft = Files.write(path.resolve("draft"), framed.array());
+      Files.move(draft, path.resolve(name), ATOMIC_MOVE);
+    }
   }
 
   void delete(String name) throws IOException {

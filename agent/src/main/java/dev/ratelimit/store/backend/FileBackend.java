@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,29 +28,31 @@ public final class FileBackend implements Backend {
 
   private final Directory directory;
   private final DirectoryClock time;
-  private final Turn turn;
   private final Clock clock;
   private final Queue<String> unswept = new ArrayDeque<>();
   private long nextSweepAt;
 
-  public FileBackend(Path path, Clock clock) {
-    this.directory = new Directory(path);
+  /** The listener hears when a wait for another process begins, and when it ends. */
+  public FileBackend(Path path, Clock clock, Consumer<Boolean> waiting) {
+    this.directory = new Directory(path, waiting);
     this.time = new DirectoryClock(directory, clock);
-    this.turn = new Turn(directory);
     this.clock = clock;
   }
 
   @Override
   public Outcome swap(List<Swap> swaps, long notBefore, long notAfter, boolean insist)
       throws IOException {
-    return directory.locked(() -> swapLocked(swaps, notBefore, notAfter, insist));
+    return directory.locked(() -> swapLocked(swaps, notBefore, notAfter));
   }
 
-  private Outcome swapLocked(List<Swap> swaps, long notBefore, long notAfter, boolean insist)
-      throws IOException {
+  @Override
+  public <T> T alone(Work<T> swaps) throws IOException {
+    return directory.locked(swaps);
+  }
+
+  private Outcome swapLocked(List<Swap> swaps, long notBefore, long notAfter) throws IOException {
     long now = time.read();
-    boolean isFree = turn.isFree(now);
-    boolean fits = isFree && notBefore <= now && now <= notAfter;
+    boolean fits = notBefore <= now && now <= notAfter;
     List<byte @Nullable []> current = new ArrayList<>();
     for (Swap swap : swaps) {
       byte[] record = directory.read(swap.key() + ENDING);
@@ -60,11 +63,8 @@ public final class FileBackend implements Backend {
       for (Swap swap : swaps) {
         directory.write(swap.key() + ENDING, swap.record());
       }
-      turn.end();
-    } else if (isFree && insist) {
-      turn.claim(now);
     }
-    return new Outcome(now, time.wallAheadNanos(), fits ? null : current, false);
+    return new Outcome(now, time.wallAheadNanos(), fits ? null : current, false, false);
   }
 
   @Override

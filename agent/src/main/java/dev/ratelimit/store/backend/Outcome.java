@@ -8,6 +8,7 @@ public final class Outcome {
   private final long nanos;
   private final long wallAheadNanos;
   private final @Nullable List<byte @Nullable []> current;
+  private final boolean keptOff;
   private final boolean reconnected;
 
   /**
@@ -16,13 +17,16 @@ public final class Outcome {
    * @param nanos the store's time, which is about that since the epoch
    * @param wallAheadNanos what to add to that for the time of day
    * @param current null if the records were replaced, else each as it stands
+   * @param keptOff whether it is another writer's turn, so that to try again at once is useless
    * @param reconnected whether this may be another server than last time, or one that has restarted
    */
   public Outcome(
       long nanos,
       long wallAheadNanos,
       @Nullable List<byte @Nullable []> current,
+      boolean keptOff,
       boolean reconnected) {
+    this.keptOff = keptOff;
     this.nanos = nanos;
     this.wallAheadNanos = wallAheadNanos;
     this.current = current;
@@ -39,6 +43,10 @@ public final class Outcome {
 
   public @Nullable List<byte @Nullable []> current() {
     return current;
+  }
+
+  public boolean keptOff() {
+    return keptOff;
   }
 
   public boolean reconnected() {

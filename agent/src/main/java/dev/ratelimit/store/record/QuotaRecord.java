@@ -30,6 +30,7 @@ public final class QuotaRecord {
   private final List<Gauge> gauges = new ArrayList<>(2);
   private final Roster inFlight = new Roster();
   private final Roster queue = new Roster();
+  private final Receipts receipts = new Receipts();
   private final SharedWord word = new SharedWord();
 
   /** Changes when a record is lost and begun anew, which tells each JVM to report again. */
@@ -88,8 +89,9 @@ public final class QuotaRecord {
       }
       own.get(i).enforce(written, followed, report.rule.learn(), now);
     }
+    long missingSince = receipts.note(report);
     for (Gauge gauge : gauges) {
-      seat.charge(gauge, again);
+      seat.charge(gauge, again ? Receipts.ALL : missingSince);
     }
     inFlight.set(report.jvm, report.costInFlight, leaseEnd());
     word.hear(report, inFlight.total() > report.costInFlight, now);
@@ -111,6 +113,7 @@ public final class QuotaRecord {
     inFlight.save(time, out);
     queue.save(time, out);
     word.save(time, out);
+    receipts.save(out);
     return out.finish(stamp, expiresAt);
   }
 
@@ -128,6 +131,7 @@ public final class QuotaRecord {
     queue.restore(savedAt, in);
     queue.expire(now.nanos(), null);
     word.restore(savedAt, in, now.nanos());
+    receipts.restore(in);
   }
 
   /** A limit that is new to the record carries on from the one that remembers most. */
@@ -217,13 +221,13 @@ public final class QuotaRecord {
     }
 
     /** A limit that only other JVMs' rules have counts this one's calls too. */
-    private void charge(Gauge gauge, boolean again) {
+    private void charge(Gauge gauge, long missingSince) {
       if (own.isEmpty()) {
         return;
       }
       int index = Math.max(0, own.indexOf(gauge));
       report.journals[index].chargeTo(
-          gauge.meter(), again, now.local(), now.nanos(), now.latestAt(0));
+          gauge.meter(), missingSince, now.local(), now.nanos(), now.latestAt(0));
       gauge.held.set(report.jvm, report.held[index], leaseEnd());
     }
   }

@@ -19,6 +19,9 @@ public final class Report {
   final Journal[] journals;
   final long[] held;
   final long costInFlight;
+  final long cutAt;
+
+  long confirmedCutAt;
 
   @Nullable Lesson lesson;
   long taughtAt;
@@ -39,6 +42,7 @@ public final class Report {
     this.followed = followed;
     this.journals = journals;
     this.costInFlight = costInFlight;
+    this.cutAt = now;
     this.held = new long[journals.length];
     for (int i = 0; i < held.length; i++) {
       held[i] = journals[i].cut(now, costInFlight);
@@ -56,6 +60,12 @@ public final class Report {
     taughtAt = at;
     hasFollowed = everFollowed;
     uncounted = uncountedCost;
+    return this;
+  }
+
+  /** Adds the time of the last report that is known to have arrived. */
+  public Report after(long lastCutAt) {
+    confirmedCutAt = lastCutAt;
     return this;
   }
 

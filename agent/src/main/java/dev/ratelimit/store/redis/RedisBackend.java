@@ -86,13 +86,14 @@ public final class RedisBackend implements Backend {
 
   private Outcome outcome(List<?> reply) {
     List<byte @Nullable []> current = new ArrayList<>();
-    for (Object record : reply.subList(1, reply.size())) {
+    for (Object record : reply.subList(2, reply.size())) {
       current.add((byte[]) record);
     }
     boolean isNew = reconnected;
     reconnected = false;
     long nanos = (Long) reply.get(0) * MICROSECOND;
-    return new Outcome(nanos, 0, current.isEmpty() ? null : current, isNew);
+    return new Outcome(
+        nanos, 0, current.isEmpty() ? null : current, (Long) reply.get(1) == 1, isNew);
   }
 
   private Object evaluate(byte[][] arguments) {
