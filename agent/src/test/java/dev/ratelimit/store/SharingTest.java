@@ -12,11 +12,13 @@ import dev.ratelimit.engine.Fleet.Sent;
 import dev.ratelimit.rule.Requests;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Engines and a store that works. */
@@ -190,24 +192,37 @@ class SharingTest {
     assertThat(times(calls)).hasSize(4);
   }
 
-  @Test
-  void jvmsWithNoWrittenLimitShareWhatTheServerHasLeft() {
-    int[] served = new int[10];
-    List<Sent> calls = new ArrayList<>();
+  @ParameterizedTest
+  @CsvSource({
+    "60, false",
+    "60, true",
+    "10, false",
+    "10, true",
+    "2, false",
+    "2, true",
+    "1, false",
+    "1, true"
+  })
+  void jvmsKeepAndUseWhatTheServerSaysIsLeft(int seconds, boolean written) {
+    String rule =
+        written ? "'limits': [{'requests': 20, 'per': '%ds'}]".formatted(seconds) : "'cost': 1";
+    int[] served = new int[21];
+    fleet.run(300);
     for (int jvm = 0; jvm < 3; jvm++) {
-      Node node = fleet.start("'learn': 'tighten'");
-      for (int i = 0; i < 40; i++) {
+      Node node = fleet.start(rule);
+      for (int i = 0; i < 200; i++) {
         Sent sent = node.open("GET /");
-        calls.add(sent.onLeaving(() -> serveTwentyAMinute(sent, served)));
+        sent.onLeaving(() -> serveTwenty(seconds * 1_000, sent, served));
       }
     }
-    fleet.run(230_000);
-    assertThat(served).startsWith(20, 20, 20, 20);
+    fleet.run(20_000L * seconds - 400);
+    assertThat(Arrays.stream(served).max()).hasValue(20);
+    assertThat(Arrays.stream(served).sum()).isGreaterThanOrEqualTo(360);
   }
 
-  private void serveTwentyAMinute(Sent sent, int[] served) {
-    int remaining = 20 - ++served[(int) (fleet.millis() / 60_000)];
-    long reset = (60_000 - fleet.millis() % 60_000 + 999) / 1_000;
+  private void serveTwenty(long perMillis, Sent sent, int[] served) {
+    int remaining = 20 - ++served[(int) (fleet.millis() / perMillis)];
+    long reset = (perMillis - fleet.millis() % perMillis + 999) / 1_000;
     Object[] headers = {
       "RateLimit-Limit", 20, "RateLimit-Remaining", remaining, "RateLimit-Reset", reset
     };
