@@ -27,6 +27,7 @@ public final class UrlConnectionCases {
 
   public static void main(String[] arguments) throws Exception {
     CookieHandler.setDefault(new CookieManager());
+    System.setProperty("http.auth.digest.reEnabledAlgorithms", "MD5");
     Authenticator.setDefault(new Login());
     Cases.serve(new UrlConnectionCases());
   }

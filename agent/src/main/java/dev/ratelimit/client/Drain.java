@@ -32,15 +32,16 @@ public final class Drain {
   /**
    * Reads and closes the body, or else drops its connection.
    *
-   * @param connection closing it, from any thread and more than once, must end a blocked read
+   * @param connection closing it from another thread must end a blocked read
    */
   public static void body(InputStream body, Closeable connection) {
-    Future<?> deadline = deadline(connection);
+    Closeable once = new Cutoff(connection);
+    Future<?> deadline = deadline(once);
     boolean ended = reachesEnd(body);
     if (deadline.cancel(false) && ended) {
       close(body);
     } else {
-      close(connection);
+      close(once);
     }
   }
 

@@ -37,6 +37,13 @@ class UrlConnectionIT extends WireCases {
   }
 
   @Test
+  void aDigestLoginKeepsItsQuotaAndItsCount() {
+    assertLoginHasOneQuota("Digest realm=\"signed\", nonce=\"abc\", qop=\"auth\"");
+
+    assertThat(server.seen.get(3).header("Authorization")).contains("nc=00000003");
+  }
+
+  @Test
   void retriesAHead() {
     server.replies(status(429));
 

@@ -32,6 +32,9 @@ abstract class WireCases {
         "name": "wire", "match": {"path": "/api/{test}/**"}, "key": ["path:test"],
         "limits": [{"requests": %d, "per": "1h"}], "maxWait": "1m",
         "retry": {"attempts": 8, "backoff": "5ms", "maxBackoff": "10ms"}
+      }, {
+        "name": "signed", "match": {"path": "/signed/*", "headers": {"Authorization": true}},
+        "key": ["credential"], "limits": [{"requests": 3, "per": "1h"}], "maxWait": "1m"
       }]}
       """
           .formatted(PERMITS);
@@ -164,6 +167,23 @@ abstract class WireCases {
         .extracting(request -> request.header("Authorization"))
         .containsExactly(null, login, login);
     assertThat(permitsUsed()).isEqualTo(3);
+  }
+
+  /** The challenge's answer and the calls that send the login unasked share one quota. */
+  void assertLoginHasOneQuota(String challenge) {
+    server.replies(status(401, "WWW-Authenticate: " + challenge));
+
+    for (int i = 0; i < 3; i++) {
+      assertThat(call("get", "/signed/a")).isEqualTo(OK);
+    }
+
+    assertThat(call("get", "/signed/a")).contains("IOException", "signed");
+    assertThat(server.seen).hasSize(4);
+  }
+
+  @Test
+  void rulesSeeTheCredentialsOfAnAuthenticator() {
+    assertLoginHasOneQuota("Basic realm=\"signed\"");
   }
 
   @Test

@@ -6,9 +6,10 @@ import dev.ratelimit.engine.Call;
 import dev.ratelimit.log.LaterJdk;
 import dev.ratelimit.rule.Request;
 import java.net.URI;
-import java.net.http.HttpHeaders;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandler;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,11 @@ final class Hooks {
   private Hooks() {}
 
   private static @Nullable Call open(
-      Invocation invocation, HttpRequest request, String thread, @Nullable Call previous) {
+      Invocation invocation,
+      HttpClient client,
+      HttpRequest request,
+      String thread,
+      @Nullable Call previous) {
     URI uri = request.uri();
     String path = uri.getRawPath();
     if (uri.getHost() == null) {
@@ -35,28 +40,19 @@ final class Hooks {
             uri.getPort(),
             path == null || path.isEmpty() ? "/" : path,
             uri.getRawQuery(),
-            new RequestHeaders(request.headers()),
+            new RequestHeaders(client, request),
             thread);
     return invocation.gate().open(described, previous);
-  }
-
-  @LaterJdk
-  private static final class RequestHeaders implements Request.Headers {
-    private final HttpHeaders headers;
-
-    RequestHeaders(HttpHeaders headers) {
-      this.headers = headers;
-    }
-
-    @Override
-    public @Nullable String first(String name) {
-      return headers.firstValue(name).orElse(null);
-    }
   }
 
   /** {@code HttpClientImpl.sendAsync}, on the application's thread. */
   @LaterJdk
   static final class Send implements Interceptor {
+    Send() {
+      // An interceptor is made with the rights that looking up private members takes.
+      Objects.requireNonNull(Internals.JDK);
+    }
+
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // the callback only ends a wait
     public Object intercept(Invocation invocation) throws Throwable {
@@ -65,7 +61,8 @@ final class Hooks {
       if (request == null || handler == null) {
         return UNTOUCHED;
       }
-      Call call = open(invocation, request, Thread.currentThread().getName(), null);
+      HttpClient client = (HttpClient) invocation.self();
+      Call call = open(invocation, client, request, Thread.currentThread().getName(), null);
       if (call == null) {
         return UNTOUCHED;
       }
@@ -93,13 +90,14 @@ final class Hooks {
       if (jdk.sends.get(chain).get() == 0) {
         return governed == null ? UNTOUCHED : governed.send(invocation, governed.call());
       }
+      HttpClient client = jdk.client.get(chain);
       HttpRequest request = jdk.currentRequest.get(chain);
       if (governed != null) {
         governed.leaveHop(jdk.lastFailure.get(chain));
-        Call call = open(invocation, request, governed.thread, governed.call());
+        Call call = open(invocation, client, request, governed.thread, governed.call());
         return call == null ? UNTOUCHED : governed.send(invocation, call);
       }
-      Call call = open(invocation, request, Thread.currentThread().getName(), null);
+      Call call = open(invocation, client, request, Thread.currentThread().getName(), null);
       if (call == null) {
         return UNTOUCHED;
       }

@@ -7,6 +7,7 @@ import dev.ratelimit.client.Members.Slot;
 import dev.ratelimit.log.LaterJdk;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublisher;
@@ -39,6 +40,7 @@ final class Internals {
   final Action<Void> abort = exchange.method("cancel", IOException.class);
 
   private final Members chain = members("MultiExchange");
+  final Slot<HttpClient> client = chain.field("client");
   final Slot<BodyHandler<?>> handler = chain.field("responseHandler");
   final Slot<HttpRequest> currentRequest = chain.field("currentreq");
   final Slot<AtomicInteger> sends = chain.field("attempts");
@@ -66,9 +68,11 @@ final class Internals {
   private final @Nullable Action<Void> resetConnectTimer =
       connectTimer == null ? null : members("MultiExchange$ConnectTimeoutTracker").method("reset");
 
+  final Logins logins = new Logins();
+
   private Internals() {}
 
-  private static Members members(String type) {
+  static Members members(String type) {
     return Members.of("jdk.internal.net.http." + type, HttpRequest.class);
   }
 

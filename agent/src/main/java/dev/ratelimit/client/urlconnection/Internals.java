@@ -20,7 +20,6 @@ final class Internals {
   final Slot<Object> socket = connection.field("http");
   final Slot<Object> requestHeaders = connection.field("requests");
   final Slot<Object> responseHeaders = connection.field("responses");
-  final Slot<Object> userHeaders = connection.field("userHeaders");
   final Slot<Object> tunnelState = connection.field("tunnelState");
   final Slot<@Nullable Object> cache = connection.field("cacheHandler");
   final Slot<@Nullable Object> responseBody = connection.field("inputStream");
@@ -50,6 +49,8 @@ final class Internals {
   final Action<Integer> readTimeout = client.method("getReadTimeout");
   final Action<Void> setReadTimeout = client.method("setReadTimeout", int.class);
   final Action<Boolean> readResponse = client.onlyMethod("parseHTTP");
+
+  final Logins logins = new Logins(connection);
 
   private Internals() {}
 

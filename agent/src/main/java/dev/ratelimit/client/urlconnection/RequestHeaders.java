@@ -4,27 +4,27 @@ import static dev.ratelimit.client.urlconnection.Internals.JDK;
 
 import dev.ratelimit.rule.Request;
 import java.net.HttpURLConnection;
+import java.net.URL;
 import org.jspecify.annotations.Nullable;
 
 /** A request's headers. The public getter hides Authorization, and takes the connection's lock. */
 final class RequestHeaders implements Request.Headers {
   private final Object all;
-  private final Object setByApplication;
+  private final URL url;
+  private final @Nullable Object loginStore;
 
   RequestHeaders(HttpURLConnection connection) {
     all = JDK.requestHeaders.get(connection);
-    setByApplication = JDK.userHeaders.get(connection);
+    url = connection.getURL();
+    loginStore = JDK.logins.storeOf(connection);
   }
 
   @Override
   public @Nullable String first(String name) {
-    // An Authenticator's credentials are there by now only after a challenge, not when they are
-    // sent ahead of one. Showing them would split one user's calls between two quotas.
-    if (name.equalsIgnoreCase("Authorization")
-        && JDK.findHeader.call(setByApplication, name) == null) {
-      return null;
-    }
-    return JDK.findHeader.call(all, name);
+    String value = JDK.findHeader.call(all, name);
+    return value == null && name.equalsIgnoreCase("Authorization")
+        ? JDK.logins.authorization(url, loginStore)
+        : value;
   }
 
   /** Whether this is a step of a handshake that authenticates the socket, not the request. */

@@ -1,0 +1,31 @@
+package dev.ratelimit.client.jdkhttp;
+
+import static dev.ratelimit.client.jdkhttp.Internals.JDK;
+
+import dev.ratelimit.log.LaterJdk;
+import dev.ratelimit.rule.Request;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import org.jspecify.annotations.Nullable;
+
+/** The headers that the application set, and the Authorization that its Authenticator supplies. */
+@LaterJdk
+final class RequestHeaders implements Request.Headers {
+  private final HttpClient client;
+  private final HttpRequest request;
+
+  RequestHeaders(HttpClient client, HttpRequest request) {
+    this.client = client;
+    this.request = request;
+  }
+
+  @Override
+  public @Nullable String first(String name) {
+    String value = request.headers().firstValue(name).orElse(null);
+    return value == null
+            && name.equalsIgnoreCase("Authorization")
+            && client.authenticator().isPresent()
+        ? JDK.logins.authorization(client, request)
+        : value;
+  }
+}
