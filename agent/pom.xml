@@ -240,6 +240,18 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <!-- The classes as they were compiled, for the micro-benchmarks. -->
+          <execution>
+            <id>classes</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration combine.self="override">
+              <classifier>classes</classifier>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
