@@ -62,10 +62,10 @@ final class Matrix {
             .lacks(COPIED, LARGE_BODIES);
     Client send = blocking("JavaNetHttp").lacks("an interrupt is its way to cancel", CANCEL);
     for (int jdk : Jdk.VERSIONS) {
-      List<Client> clients = authenticatingLate(http1(blocking("UrlConnection")), streaming);
+      List<Client> clients = List.of(http1(blocking("UrlConnection")), streaming);
       runs.add(new Run("HttpURLConnection", "", jdk, List.of(), clients));
       if (jdk >= 11) {
-        clients = authenticatingLate(send, async("JavaNetHttp$Async"));
+        clients = List.of(send, async("JavaNetHttp$Async"));
         runs.add(new Run("java.net.http", "", jdk, List.of(), clients));
       }
     }
@@ -165,10 +165,6 @@ final class Matrix {
             "com.squareup.retrofit2:retrofit:",
             async("SquareRetrofit").lacks(COPIED, LARGE_BODIES))
         .on(17, "3.0.0");
-  }
-
-  private static List<Client> authenticatingLate(Client... clients) {
-    return Stream.of(clients).map(client -> client.lacks(LATE, CHALLENGE_CREDENTIALS)).toList();
   }
 
   private static Client http1(Client client) {
