@@ -1,0 +1,37 @@
+package dev.ratelimit.benchmark;
+
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the benchmarks that {@code -Dbenchmarks} names, or all, and prints Markdown tables. */
+public final class Benchmarks {
+  private interface Benchmark {
+    void run(PrintStream out) throws Exception;
+  }
+
+  private Benchmarks() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Map<String, Benchmark> all = new LinkedHashMap<>();
+    all.put("quota", QuotaBenchmark::run);
+    all.put("learning", LearningBenchmark::run);
+    all.put("start", StartBenchmark::run);
+    all.put("calls", CallBenchmark::small);
+    all.put("bodies", CallBenchmark::large);
+    all.put("permits", PermitBenchmark::run);
+    all.put("scale", ScaleBenchmark::run);
+    String chosen = System.getProperty("benchmarks", "");
+    List<String> names = chosen.isEmpty() ? List.copyOf(all.keySet()) : List.of(chosen.split(","));
+    if (!all.keySet().containsAll(names)) {
+      System.err.println("The benchmarks are " + String.join(", ", all.keySet()));
+      System.exit(2);
+    }
+    for (String name : names) {
+      System.out.printf("%n## %s%n", name);
+      all.get(name).run(System.out);
+    }
+    System.exit(0);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.ratelimit.benchmark;
+
+import app.cost.Calls;
+import dev.ratelimit.harness.Fork;
+import dev.ratelimit.harness.Jdk;
+import dev.ratelimit.harness.Jvm;
+import dev.ratelimit.harness.Libraries;
+import dev.ratelimit.job.Nginx;
+import dev.ratelimit.job.RuleFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A client whose cost under the agent is measured, and the server and rules for doing so. */
+record Client(String name, String exchange, List<Path> classPath) {
+  /** Each response states a quota that is never used up. */
+  private static final String LOCATIONS =
+      """
+      add_header X-RateLimit-Limit 100000000;
+      add_header X-RateLimit-Remaining 99999999;
+      add_header X-RateLimit-Reset 60;
+      location / { return 200 '{"id": 1}'; }
+      """;
+
+  /** All, or those whose name holds the environment variable CLIENT. */
+  static List<Client> all() {
+    return Stream.of(
+            "HttpURLConnection|UrlConnection",
+            "java.net.http|JavaNetHttp",
+            "Apache 4|Apache4|org.apache.httpcomponents:httpclient:4.5.14",
+            "Apache 4 async|Apache4Async|org.apache.httpcomponents:httpasyncclient:4.1.5",
+            "Apache 5|Apache5|org.apache.httpcomponents.client5:httpclient5:5.6.5",
+            "Apache 5 async|Apache5Async|org.apache.httpcomponents.client5:httpclient5:5.6.5",
+            "Commons 3.1|Commons|commons-httpclient:commons-httpclient:3.1",
+            "OkHttp|OkHttp|com.squareup.okhttp3:okhttp:4.12.0",
+            "Reactor Netty|ReactorNetty|io.projectreactor.netty:reactor-netty-http:1.2.9")
+        .filter(client -> client.contains(System.getenv().getOrDefault("CLIENT", "")))
+        .map(client -> client.split("\\|"))
+        .map(
+            parts ->
+                new Client(
+                    parts[0],
+                    parts[1],
+                    parts.length == 2 ? new ArrayList<>() : Libraries.classPath(parts[2])))
+        .toList();
+  }
+
+  static Nginx server() {
+    return Nginx.serving(LOCATIONS);
+  }
+
+  /** A keyed rule for this host that learns from headers, and never holds a call. */
+  static Path rulesFor(String host) {
+    return RuleFile.of(
+        "{'rules': [{'match': {'host': '%s'}, 'key': ['credential'], 'limits': [{'requests': 100000000, 'per': '1m'}]}]}"
+            .formatted(host));
+  }
+
+  static Jvm jvm() {
+    return Jvm.on(Jdk.current());
+  }
+
+  Fork start(Jvm jvm) {
+    return jvm.classPath(classPath).start(Calls.class, exchange);
+  }
+}

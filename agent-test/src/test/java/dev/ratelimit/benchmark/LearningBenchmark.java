@@ -1,0 +1,124 @@
+package dev.ratelimit.benchmark;
+
+import static dev.ratelimit.benchmark.QuotaBenchmark.WINDOW;
+import static dev.ratelimit.benchmark.QuotaBenchmark.refusals;
+import static dev.ratelimit.benchmark.QuotaBenchmark.seconds;
+import static dev.ratelimit.benchmark.Table.cell;
+
+import dev.ratelimit.job.AgentSender;
+import dev.ratelimit.job.Job;
+import dev.ratelimit.job.Job.Outcome;
+import dev.ratelimit.job.Nginx;
+import dev.ratelimit.job.QuotaServer;
+import dev.ratelimit.model.HeaderStyle;
+import dev.ratelimit.model.ServerQuota.Kind;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** What the agent makes of a server's headers, and of bare 429s. */
+final class LearningBenchmark {
+  private static final String RULE = Job.limit(25, "2s");
+  private static final int REPEATS = 3;
+
+  private LearningBenchmark() {}
+
+  static void run(PrintStream out) {
+    Peer.warmUp();
+    headers(out);
+    bareRefusals(out);
+  }
+
+  private static void headers(PrintStream out) {
+    Map<String, Supplier<Job>> cases = new LinkedHashMap<>();
+    cases.put("Another consumer has used 15", () -> afterOthersUsed(15));
+    cases.put("Restart on a spent quota", () -> afterOthersUsed(25));
+    for (int hours : new int[] {1, -1}) {
+      cases.put(
+          "Server's clock an hour " + (hours > 0 ? "ahead" : "behind"),
+          () -> Job.of(server(HeaderStyle.ISO).ahead(Duration.ofHours(hours)), RULE, 100));
+    }
+    cases.put(
+        "Rule twice too generous",
+        () -> Job.of(server(HeaderStyle.SECONDS), Job.limit(50, "2s"), 100));
+    cases.put(
+        "Rule half too strict, `follow`",
+        () ->
+            Job.of(server(HeaderStyle.SECONDS), "'learn': 'follow', " + Job.limit(12, "2s"), 100));
+    List<List<Outcome>> withRule = each(cases, AgentSender::withRules);
+    List<List<Outcome>> withNone = each(cases, AgentSender::withoutRules);
+    List<List<Outcome>> bucket4j = each(cases, Peer.all(25, WINDOW).get(0)::run);
+    Table table =
+        new Table(out, "429s; seconds", "With a rule", "With no rules", "Bucket4j greedy");
+    int row = 0;
+    for (String name : cases.keySet()) {
+      boolean aboutTheRule = name.startsWith("Rule");
+      table.row(
+          name,
+          both(withRule.get(row)),
+          aboutTheRule ? "" : both(withNone.get(row)),
+          aboutTheRule ? "" : both(bucket4j.get(row)));
+      row++;
+    }
+  }
+
+  /** Each job is 30 windows' worth of calls. */
+  private static void bareRefusals(PrintStream out) {
+    Map<String, Supplier<Job>> cases = new LinkedHashMap<>();
+    for (Kind kind : List.of(Kind.FIXED, Kind.FIRST_REQUEST, Kind.SLIDING_LOG)) {
+      cases.put(
+          kind + ", 25 per 2 s",
+          () -> Job.of(new QuotaServer(kind.of(25, WINDOW), HeaderStyle.NONE), "", 750));
+    }
+    cases.put("nginx, 20r/s, burst 10", () -> Job.of(Nginx.limiting(20, 10), "", 600));
+    cases.put("nginx, 20r/s, no burst", () -> Job.of(Nginx.limiting(20, 0), "", 600));
+    List<List<Outcome>> all = each(cases, AgentSender::withoutRules);
+    Table table =
+        new Table(
+            out, "Bare 429s, no rules", "Calls lost", "Requests refused", "Quota used (least)");
+    int row = 0;
+    for (String name : cases.keySet()) {
+      List<Outcome> outcomes = all.get(row++);
+      boolean nginx = name.startsWith("nginx");
+      double refused = outcomes.stream().mapToInt(Outcome::refused).average().orElseThrow();
+      double slowest = outcomes.stream().mapToDouble(Outcome::seconds).max().orElseThrow();
+      double floor = nginx ? 30 : 60;
+      table.row(
+          name,
+          outcomes.stream().mapToInt(Outcome::lost).sum(),
+          cell("%.1f%%", 100 * refused / (refused + (nginx ? 600 : 750))),
+          cell("%.0f%% (%.0f%%)", 100 * floor / seconds(outcomes), 100 * floor / slowest));
+    }
+  }
+
+  private static List<List<Outcome>> each(
+      Map<String, Supplier<Job>> cases, Function<List<Job>, List<Outcome>> limiter) {
+    List<Outcome> flat =
+        limiter.apply(
+            cases.values().stream().flatMap(job -> Stream.generate(job).limit(REPEATS)).toList());
+    List<List<Outcome>> byCase = new ArrayList<>();
+    for (int from = 0; from < flat.size(); from += REPEATS) {
+      byCase.add(flat.subList(from, from + REPEATS));
+    }
+    return byCase;
+  }
+
+  private static String both(List<Outcome> outcomes) {
+    return cell("%s; %.2f", refusals(outcomes), seconds(outcomes));
+  }
+
+  private static QuotaServer server(HeaderStyle style) {
+    return new QuotaServer(Kind.FIRST_REQUEST.of(25, WINDOW), style);
+  }
+
+  private static Job afterOthersUsed(int requests) {
+    QuotaServer server = server(HeaderStyle.SECONDS);
+    return Job.of(server, RULE, 100).startingWith(() -> server.useUp(requests));
+  }
+}

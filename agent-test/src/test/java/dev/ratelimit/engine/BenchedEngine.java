@@ -1,0 +1,80 @@
+package dev.ratelimit.engine;
+
+import dev.ratelimit.config.RuleFileException;
+import dev.ratelimit.config.RuleFiles;
+import dev.ratelimit.headers.Response;
+import dev.ratelimit.rule.Request;
+import dev.ratelimit.rule.RuleSet;
+import dev.ratelimit.status.Listener;
+import java.util.Random;
+import java.util.function.BiConsumer;
+
+/** The engine in the benchmark's own JVM, on the real clock, with no client around it. */
+public final class BenchedEngine {
+  public static final Response OK =
+      new Response() {
+        @Override
+        public int status() {
+          return 200;
+        }
+
+        @Override
+        public void forEachHeader(BiConsumer<String, String> nameAndValue) {}
+      };
+
+  private BenchedEngine() {}
+
+  /** Takes the elements of "rules", with single quotes for double. */
+  public static RuleSet rules(String rules) {
+    try {
+      return RuleFiles.parse(("{'rules': [" + rules + "]}").replace('\'', '"'));
+    } catch (RuleFileException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  /** A waiter continues on the thread that grants its permit, so that no hand-over is timed. */
+  public static Engine of(String rules) {
+    SystemTimer system = new SystemTimer();
+    Timer timer =
+        new Timer() {
+          @Override
+          public long nanos() {
+            return system.nanos();
+          }
+
+          @Override
+          public long wallMillis() {
+            return system.wallMillis();
+          }
+
+          @Override
+          public void wakeAt(long nanos, Runnable tick) {
+            system.wakeAt(nanos, tick);
+          }
+
+          @Override
+          public void execute(Runnable continuation) {
+            continuation.run();
+          }
+        };
+    return new Engine(rules(rules), new Listener() {}, null, timer, new Random(), Quotas.MOST_KEYS);
+  }
+
+  /** A credential of 40 characters. */
+  public static String credential(int number) {
+    return "Bearer %033d".formatted(number);
+  }
+
+  public static Request request(String credential) {
+    Request.Headers headers = name -> name.equalsIgnoreCase("Authorization") ? credential : null;
+    return new Request("GET", "https", "api.example.com", -1, "/v1/items", null, headers);
+  }
+
+  /** Matches a request, takes its permit and reports its response. */
+  public static boolean send(Gate gate, Request request) throws Exception {
+    Call call = gate.open(request, null);
+    call.await();
+    return call.answered(OK, true);
+  }
+}
