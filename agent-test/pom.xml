@@ -24,11 +24,12 @@
   </properties>
 
   <dependencies>
-    <!-- Orders the build. Tests reach the agent only through its jar, in a forked JVM. -->
+    <!-- For the engine's benchmarks. Tests reach the agent only through its jar, in a forked JVM. -->
     <dependency>
       <groupId>dev.ratelimit</groupId>
       <artifactId>ratelimit</artifactId>
       <version>${project.version}</version>
+      <classifier>classes</classifier>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,8 +1,11 @@
 package dev.ratelimit.benchmark;
 
-import dev.ratelimit.premain.Premain;
+import dev.ratelimit.harness.Jvm;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
 
 /**
  * The jar's engine with a store, driven as a client's adapter would but with no HTTP. Its classes
@@ -72,10 +75,19 @@ final class SharedEngine implements StoreBenchmark.Taker {
         (proxy, method, arguments) -> method.getName().equals("status") ? 200 : null);
   }
 
+  private static ClassLoader jar() {
+    try {
+      return new URLClassLoader(new URL[] {Jvm.agentJar().toUri().toURL()}, null);
+    } catch (MalformedURLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   private static synchronized Class<?> type(String name) throws ReflectiveOperationException {
     if (loader == null) {
       Method under =
-          Class.forName(Premain.class.getPackageName() + ".AgentClassLoader")
+          jar()
+              .loadClass("dev.ratelimit.premain.AgentClassLoader")
               .getDeclaredMethod("under", ClassLoader.class);
       under.setAccessible(true);
       loader = (ClassLoader) under.invoke(null, ClassLoader.getPlatformClassLoader());

@@ -78,6 +78,14 @@ final class Binder {
     return quota;
   }
 
+  /** Keeps group 0, and with it the way to the call's group, for as long as that is kept. */
+  void keepOrigin(Ticket ticket, long now) {
+    Claim home = ticket.claims.home;
+    if (home.quota().key != (home.keyHash ^ home.scope.salt)) {
+      quotas.keepUntil(group(home, 0, ticket.request, now), home.quota().keptUntil, now);
+    }
+  }
+
   /** Gives a new call its place, and returns the claims of its earlier hop, if it has one. */
   private @Nullable Claims begin(Ticket ticket, long now) {
     Ticket previous = ticket.previous;

@@ -69,10 +69,10 @@ final class Dispatcher {
   Responses.@Nullable Verdict answered(Ticket ticket, Reading reading, boolean repeatable) {
     long now = engine.turns.begin();
     try {
-      if (ticket.wait != null || ticket.state == Ticket.State.IDLE) {
+      revive(ticket, now);
+      if (ticket.wait != null || ticket.state != Ticket.State.IN_FLIGHT) {
         return null;
       }
-      revive(ticket, now);
       Responses.Verdict verdict = engine.responses.answered(ticket, reading, repeatable, now);
       engine.sharing.tell(ticket, now);
       return verdict;

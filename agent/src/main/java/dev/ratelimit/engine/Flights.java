@@ -71,7 +71,7 @@ final class Flights {
       Quota quota = claim.quota();
       quota.refund(now, ticket.sentAt, claim.cost);
       if (quota.word != null && tried) {
-        quota.word.ended(now, ticket.sentAt, 0);
+        quota.word.refunded(ticket.sentAt);
       } else if (quota.word != null) {
         quota.word.retract();
       }

@@ -35,13 +35,16 @@ final class KeyCache {
   void keep(Quota quota, long now) {
     boolean taught = quota.word != null && quota.word.hasTaught();
     long neededNanos = quota.mattersForNanos(now) + (taught ? TAUGHT_GRACE_NANOS : GRACE_NANOS);
-    if (now + neededNanos <= quota.keptUntil) {
-      return;
+    if (now + neededNanos > quota.keptUntil) {
+      keepUntil(quota, now + neededNanos + neededNanos / 2, now);
     }
+  }
+
+  void keepUntil(Quota quota, long until, long now) {
     if (quota.keptUntil == 0) {
       quota.scope.keys++;
     }
-    quota.keptUntil = now + neededNanos + neededNanos / 2;
+    quota.keptUntil = until;
     if (many == null && few.size() >= FEW_KEYS) {
       expire(now);
       many = new ManyKeys(few.values(), now);

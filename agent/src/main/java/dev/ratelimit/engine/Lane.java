@@ -20,8 +20,11 @@ final class Lane implements Comparable<Lane> {
   /** The quota that holds it longest. */
   @Nullable Line parkedOn;
 
-  /** When that quota was last expected to let it go. */
+  /** When that quota will let it go; or since when it might have, if it awaits an event. */
   long dueAt = FOREVER;
+
+  /** How often its first waiter has gone from one quota to another. */
+  int moves;
 
   Reason reason = Reason.EARLIER_CALLS;
 

@@ -36,6 +36,22 @@ final class Lanes {
     return waits;
   }
 
+  /** Drops every lane and line at once, and returns their waiters. */
+  List<Ticket.Wait> abandonAll() {
+    List<Ticket.Wait> waits = waitsIn(lanes.values());
+    for (Lane lane : lanes.values()) {
+      for (Quota quota : lane.needs.quotas) {
+        alarms.clear(quota.line);
+        quota.line = null;
+        quota.scope.add(Counter.WAITING, -quota.scope.count(Counter.WAITING));
+      }
+    }
+    waits.forEach(wait -> wait.lane = null);
+    lanes.clear();
+    toExamine.clear();
+    return waits;
+  }
+
   /** The next line in which something has changed. */
   @Nullable Line nextToExamine() {
     Line line = toExamine.poll();
@@ -92,6 +108,8 @@ final class Lanes {
     if (lane.parkedOn != null) {
       lane.parkedOn.parked.remove(lane);
     }
+    lane.dueAt = FOREVER;
+    lane.moves++;
     lane.parkedOn = lineOf(quota);
     lane.parkedOn.parked.add(lane);
     stir(lane);
@@ -108,7 +126,7 @@ final class Lanes {
     for (Quota quota : lane.needs.quotas) {
       lineOf(quota).lanes.add(lane);
     }
-    lane.dueAt = FOREVER;
+    lane.moves = 0;
     park(lane, lane.parkedOn == null ? lane.needs.quotas[0] : lane.parkedOn.quota);
   }
 

@@ -43,6 +43,11 @@ final class Machinery {
     if (rulebook.apply(sharing.isWorking())) {
       quotas.refreshAll(now);
     }
+    for (Scope scope : rulebook.scopes()) {
+      if (scope.common != null) {
+        scope.common.refresh(now, timer);
+      }
+    }
     binder.use(rulebook);
     if (!lanes.all().isEmpty()) {
       scheduler.requeue(lanes.all(), now);

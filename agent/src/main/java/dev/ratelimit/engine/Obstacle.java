@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * due. Without the second, a call that needs two busy quotas might never find both free.
  */
 final class Obstacle {
+  private static final long OVERDUE_RECHECK_NANOS = 100_000_000;
+
   private final Hold written = new Hold();
   private final Hold server = new Hold();
   private @Nullable Quota quota;
@@ -49,6 +51,15 @@ final class Obstacle {
 
   Reason reason() {
     return reason;
+  }
+
+  /** The least time for which written limits hold a call that has so much cost ahead of it. */
+  long writtenNanos(Ticket ticket, int costAhead, long now) {
+    written.clear();
+    for (Claim claim : ticket.claims.all) {
+      claim.quota().holdWritten(now, claim.cost, costAhead, 0, written);
+    }
+    return written.atLeastNanos();
   }
 
   /** Whether a written term holds the call, on any of its quotas. */
@@ -114,7 +125,13 @@ final class Obstacle {
     } else if (first.precedes(ticket)
         && first.parkedOn != null
         && first.parkedOn.firstParked() == first) {
-      line.quota.holdWritten(now, claim.cost, first.costOn(line.quota), first.dueAt - now, written);
+      // An event such as a response may be long in coming, so nothing is kept for it for good. But
+      // the more often the waiter has missed one quota for another, the longer it is waited for.
+      long awayNanos = Math.abs(first.dueAt - now) >> Math.min(20, Math.max(0, first.moves - 2));
+      line.quota.holdWritten(now, claim.cost, first.costOn(line.quota), awayNanos, written);
+      if (written.holds() && first.dueAt - now <= OVERDUE_RECHECK_NANOS) {
+        written.recheckWithin(OVERDUE_RECHECK_NANOS, Reason.EARLIER_CALLS);
+      }
     }
     if (written.holds()) {
       quota = line.quota;

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Quota {
   private static final Meter[] NO_METERS = {};
 
+  /** {@code maxConcurrent} has no window, so this stands for one when a slot is kept back. */
+  private static final long SLOT_KEPT_NANOS = 1_000_000_000;
+
   final Scope scope;
   final long key;
 
@@ -112,7 +115,7 @@ final class Quota {
    * Adds what the written terms put on a call.
    *
    * @param keptBack the cost of an earlier waiter, or 0
-   * @param dueNanos when that waiter's other quotas will let it go
+   * @param dueNanos how far that waiter is from being let go by its other quotas
    */
   void holdWritten(long now, int cost, int keptBack, long dueNanos, Hold hold) {
     if (scope.pausedByHand) {
@@ -125,7 +128,7 @@ final class Quota {
     if (refusal != null) {
       refusal.hold(now, asking, false, hold);
     }
-    int keptSlots = keptBack > 0 && dueNanos <= 0 ? 1 : 0;
+    int keptSlots = keptBack > 0 && dueNanos <= SLOT_KEPT_NANOS ? 1 : 0;
     if (inFlight + keptSlots >= rule().maxConcurrent()) {
       hold.untilEvent(FOREVER, Reason.MAX_CONCURRENT);
     }

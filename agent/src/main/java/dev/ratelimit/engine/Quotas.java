@@ -32,6 +32,12 @@ final class Quotas {
     }
   }
 
+  void keepUntil(Quota quota, long until, long now) {
+    if (quota != quota.scope.common && until > quota.keptUntil) {
+      cache.keepUntil(quota, until, now);
+    }
+  }
+
   /** Gives every key its new terms now, lest it expire by a window that has since grown. */
   void refreshAll(long now) {
     for (Quota quota : cache.all(now)) {

@@ -1,5 +1,7 @@
 package dev.ratelimit.engine;
 
+import static dev.ratelimit.limit.Arithmetic.SECOND;
+
 import dev.ratelimit.headers.Reading;
 import dev.ratelimit.learn.Policies;
 import dev.ratelimit.learn.Reply;
@@ -61,6 +63,9 @@ final class Responses {
       regroup(ticket, reading, now);
     }
     long pauseNanos = teach(home.quota(), reply, now);
+    if (ticket.claims.rulebook.sortsEndpoints) {
+      binder.keepOrigin(ticket, now);
+    }
     if (reply.isSilentSuccess()) {
       home.scope.noteQuiet(ticket.request.host());
     }
@@ -71,7 +76,8 @@ final class Responses {
     ticket.claims.add(Counter.THROTTLED, 1);
     int attempt = ++ticket.refusals;
     if (!ticket.resending) {
-      return Verdict.DELIVER_THROTTLED;
+      // Observing changes nothing, so the client's own retry is to stay as it is.
+      return ticket.claims.rulebook.observes ? Verdict.DELIVER : Verdict.DELIVER_THROTTLED;
     }
     ticket.retriedForRemaining |= reading.throttledOnlyByRemaining();
     ticket.claims.add(Counter.RETRIES, 1);
@@ -125,12 +131,22 @@ final class Responses {
         || !Resending.isAllowed(ticket.request, reading, rule.retry(), ticket.refusals + 1)) {
       return false;
     }
+    ServerWord word = Objects.requireNonNull(ticket.claims.home.quota().word);
     obstacle.find(ticket, true, now);
-    long waitNanos = Math.max(pauseNanos, obstacle.atLeastNanos(0));
+    // Other responses may have asked for longer. Jitter and rounding add at most a second to that.
+    long serverNanos = Math.max(pauseNanos, obstacle.serverNanos() - SECOND);
+    int costAhead = word.resendCost() - (ticket.resending ? ticket.claims.home.cost : 0);
+    long waitNanos =
+        Math.max(serverNanos, obstacle.writtenNanos(ticket, Math.max(0, costAhead), now));
     long lifetimeNanos = Signatures.lifetimeNanos(ticket.request);
     ticket.signedUntil = ticket.openedAt + lifetimeNanos;
-    return pauseNanos <= ticket.pauseLeftNanos()
-        && waitNanos <= ticket.waitLeftNanos()
-        && now + waitNanos < ticket.signedUntil;
+    boolean inTime =
+        serverNanos <= ticket.pauseLeftNanos()
+            && waitNanos <= ticket.waitLeftNanos()
+            && now + waitNanos < ticket.signedUntil;
+    if (inTime && !ticket.resending) {
+      word.noteResend(ticket.claims.home.cost);
+    }
+    return inTime;
   }
 }

@@ -59,7 +59,7 @@ final class Rulebook {
     return entry;
   }
 
-  /** Puts these rules in force in their scopes, and tells whether a key's limits have changed. */
+  /** Puts these rules in force in their scopes, and tells whether a key's window has grown. */
   boolean apply(boolean sharedElsewhere) {
     boolean keysAffected = false;
     for (Entry entry : flat) {

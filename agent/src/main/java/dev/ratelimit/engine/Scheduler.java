@@ -8,6 +8,7 @@ import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.Listener;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,9 @@ final class Scheduler {
   private final Binder binder;
   private final Outbox outbox;
   private final Listener listener;
+
+  /** The waiter that has left its lane and is about to be woken. */
+  private Ticket.@Nullable Wait inHand;
 
   Scheduler(
       Alarms alarms,
@@ -85,6 +89,9 @@ final class Scheduler {
       return;
     }
     lanes.add(wait, now);
+    for (Claim claim : ticket.claims.all) {
+      flights.changed(claim.quota(), now);
+    }
     setDeadline(wait);
   }
 
@@ -92,12 +99,7 @@ final class Scheduler {
   void end(Ticket.Wait wait, @Nullable Exception refusal, long now) {
     Ticket ticket = wait.ticket;
     lanes.remove(wait, now);
-    alarms.clear(wait.deadline);
-    ticket.wait = null;
-    if (ticket.state == Ticket.State.WAITING) {
-      ticket.state = Ticket.State.IDLE;
-    }
-    outbox.add(() -> wait.waiter.wake(refusal));
+    wake(wait, refusal);
     long waitNanos = now - wait.beganAt;
     if (wait.held && waitNanos > 0) {
       countWait(ticket, waitNanos);
@@ -114,11 +116,30 @@ final class Scheduler {
     }
   }
 
-  /** Lets every waiter go without a permit, since a bug may have left it with no alarm. */
-  void releaseAll(long now) {
-    for (Ticket.Wait wait : Lanes.waitsIn(lanes.all())) {
-      end(wait, null, now);
+  /**
+   * Lets every waiter go without a permit, since a bug may have left it with no alarm. The bug may
+   * be in the usual way out of a lane, so this takes another.
+   */
+  void releaseAll() {
+    List<Ticket.Wait> waits = lanes.abandonAll();
+    if (inHand != null) {
+      waits.add(inHand);
+      inHand = null;
     }
+    for (Ticket.Wait wait : waits) {
+      if (wait.ticket.wait == wait) {
+        wake(wait, null);
+      }
+    }
+  }
+
+  private void wake(Ticket.Wait wait, @Nullable Exception refusal) {
+    outbox.add(() -> wait.waiter.wake(refusal));
+    wait.ticket.wait = null;
+    if (wait.ticket.state == Ticket.State.WAITING) {
+      wait.ticket.state = Ticket.State.IDLE;
+    }
+    alarms.clear(wait.deadline);
   }
 
   /** Does all that is due. */
@@ -160,7 +181,7 @@ final class Scheduler {
     alarms.set(line, now + recheckNanos);
     lane.reason = obstacle.reason();
     long dueAt = Math.min(FOREVER, now + obstacle.dueNanos());
-    if (lane.dueAt != dueAt) {
+    if (lane.dueAt != dueAt && Math.max(lane.dueAt, dueAt) > now) {
       // Its other quotas may keep permits back for it, or no longer need to.
       lane.dueAt = dueAt;
       lanes.stir(lane);
@@ -168,11 +189,13 @@ final class Scheduler {
   }
 
   private void grant(Ticket.Wait wait, boolean heedsServer, long now) {
+    inHand = wait;
     lanes.remove(wait, now);
     alarms.clear(wait.deadline);
     if (take(wait.ticket, heedsServer, now)) {
       end(wait, null, now);
     }
+    inHand = null;
   }
 
   /** Takes this JVM's permits, and returns false if the store has yet to agree. */

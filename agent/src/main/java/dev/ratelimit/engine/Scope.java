@@ -5,7 +5,6 @@ import dev.ratelimit.rule.Limit;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.RuleMonitor;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +66,7 @@ final class Scope {
     Terms old = terms;
     parent = routeOf;
     terms = new Terms(rule, sharedElsewhere ? 1 : rule.share());
-    return !rule.key().isEmpty() && keys > 0 && !Arrays.equals(old.limits, terms.limits);
+    return !rule.key().isEmpty() && keys > 0 && terms.longestNanos() > old.longestNanos();
   }
 
   long count(Counter counter) {
@@ -110,6 +109,14 @@ final class Scope {
       for (int i = 0; i < limits.length; i++) {
         limits[i] = Limits.share(rule.limits().get(i), share);
       }
+    }
+
+    long longestNanos() {
+      long nanos = 0;
+      for (Limit limit : limits) {
+        nanos = Math.max(nanos, Limits.spanNanos(limit) + Math.max(0, limit.marginNanos()));
+      }
+      return nanos;
     }
   }
 }

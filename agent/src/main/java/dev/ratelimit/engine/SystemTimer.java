@@ -1,8 +1,10 @@
 package dev.ratelimit.engine;
 
+import static dev.ratelimit.limit.Arithmetic.SECOND;
 import static dev.ratelimit.rule.Durations.FOREVER;
 
 import dev.ratelimit.log.Daemons;
+import dev.ratelimit.log.Log;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -64,7 +66,21 @@ final class SystemTimer implements Timer {
         Thread.interrupted();
         LockSupport.parkNanos(this, waitNanos);
       } else if (wakeAt.compareAndSet(at, FOREVER)) {
-        tick.run();
+        runOrPutOff(tick);
+      }
+    }
+  }
+
+  /** Every wait depends on this thread, so it outlives any fault, even a full heap. */
+  private void runOrPutOff(Runnable tick) {
+    try {
+      tick.run();
+    } catch (Throwable e) {
+      wakeAt.set(nanos() + SECOND);
+      try {
+        Log.fault("waking calls", e);
+      } catch (OutOfMemoryError stillFull) {
+        // The fault has been counted, and there is no room to say more.
       }
     }
   }

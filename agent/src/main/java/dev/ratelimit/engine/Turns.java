@@ -37,15 +37,14 @@ final class Turns implements Runnable {
   }
 
   void end() {
-    List<Runnable> deeds;
     try {
       catchUp();
     } finally {
-      deeds = outbox.empty();
+      List<Runnable> deeds = outbox.empty();
       lock.unlock();
-    }
-    if (deeds != null) {
-      Outbox.run(deeds);
+      if (deeds != null) {
+        Outbox.run(deeds);
+      }
     }
   }
 
@@ -85,8 +84,8 @@ final class Turns implements Runnable {
         timerSetFor = alarms.nextAt();
       }
     } catch (Throwable e) {
+      scheduler.releaseAll();
       outbox.add(() -> Log.fault("scheduling calls", e));
-      scheduler.releaseAll(now);
     }
   }
 }

@@ -15,6 +15,9 @@ final class Pause {
   /** Calls that were refused together count once. */
   private int refusals;
 
+  /** The cost of the refused calls that are to go again. */
+  int resendCost;
+
   long leftNanos(long now) {
     return Math.max(0, endsAt - now);
   }

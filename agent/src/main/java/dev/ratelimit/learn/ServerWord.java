@@ -23,6 +23,9 @@ public final class ServerWord {
   /** A run of successes that is older is halved, so that it shows the recent rate. */
   private static final long LONGEST_RUN_NANOS = 120 * SECOND;
 
+  /** A later reset may be nonsense, and if it is true, one call a day learns it again. */
+  private static final long LONGEST_KEPT_NANOS = 86_400 * SECOND;
+
   private Allowance[] allowances = NONE;
   private @Nullable Probe probe;
   private @Nullable Pause pause;
@@ -55,6 +58,26 @@ public final class ServerWord {
     }
     if (pacing != null) {
       pacing.sent(now, cost);
+    }
+  }
+
+  /** Notes a call that sent nothing, and so has not shown whether a pause is over. */
+  public void refunded(long sentAt) {
+    if (pause == null) {
+      endProbe(sentAt);
+    } else {
+      retract();
+    }
+  }
+
+  /** The cost of the calls that are to be sent again after the present pause. */
+  public int resendCost() {
+    return pause == null ? 0 : pause.resendCost;
+  }
+
+  public void noteResend(int cost) {
+    if (pause != null) {
+      pause.resendCost = (int) Math.min(Integer.MAX_VALUE, (long) pause.resendCost + cost);
     }
   }
 
@@ -148,7 +171,7 @@ public final class ServerWord {
   public long mattersForNanos(long now) {
     long nanos = Math.max(pausedNanos(now), spacingNanos(now));
     for (Allowance allowance : allowances) {
-      nanos = Math.max(nanos, allowance.resetNanos(now));
+      nanos = Math.max(nanos, Math.min(LONGEST_KEPT_NANOS, allowance.resetNanos(now)));
     }
     return nanos;
   }

@@ -6,14 +6,13 @@ import java.util.function.LongSupplier;
 
 /** A token bucket, kept as the time at which it will be full again. */
 final class BucketMeter extends Meter {
-  /** Rounded up, so the rate is never above the limit's. */
   private final long tokenNanos;
 
   private long fullAt;
 
   BucketMeter(Limit limit) {
     super(limit);
-    tokenNanos = Arithmetic.divideUp(limit.perNanos(), limit.requests());
+    tokenNanos = Limits.tokenNanos(limit);
   }
 
   @Override

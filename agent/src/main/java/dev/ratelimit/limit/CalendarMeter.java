@@ -41,6 +41,9 @@ final class CalendarMeter extends Meter {
     if (wallMillis >= endMillis) {
       endMillis = endOfWindow(Instant.ofEpochMilli(wallMillis)).toEpochMilli();
       spent = 0;
+    } else if (endMillis - wallMillis > spentMattersNanos(now) / MILLISECOND) {
+      // The clock was far ahead and has been put right.
+      endMillis = endOfWindow(Instant.ofEpochMilli(wallMillis)).toEpochMilli();
     }
     return spent;
   }

@@ -7,9 +7,6 @@ import java.util.function.LongSupplier;
  * Counts of permits in order of time: a ring that grows at its late end and drains at the other.
  */
 final class Ledger {
-  /** Up to this many entries, every time is exact. */
-  private static final int EXACT_ENTRIES = 128;
-
   /** Pairs of time and count. The length is a power of two. */
   private long[] ring = new long[2];
 
@@ -34,8 +31,8 @@ final class Ledger {
   }
 
   /**
-   * Adds permits. In a long ledger, a time that falls in the same granule as the latest entry joins
-   * it and makes it later, so that memory does not grow with the limit.
+   * Adds permits. A time that falls in the same granule as the latest entry joins it and makes it
+   * later, so that memory does not grow with the limit.
    */
   void add(long time, long count, long granuleNanos) {
     total += count;
@@ -43,7 +40,7 @@ final class Ledger {
     while (index > 0 && timeAt(index - 1) > time) {
       index--;
     }
-    if (index > 0 && joins(timeAt(index - 1), time, granuleNanos)) {
+    if (index > 0 && timeAt(index - 1) >= time - time % granuleNanos) {
       set(index - 1, time, countAt(index - 1) + count);
       return;
     }
@@ -54,11 +51,6 @@ final class Ledger {
       set(i, timeAt(i - 1), countAt(i - 1));
     }
     set(index, time, count);
-  }
-
-  private boolean joins(long earlier, long time, long granuleNanos) {
-    return earlier == time
-        || (size >= EXACT_ENTRIES && earlier / granuleNanos == time / granuleNanos);
   }
 
   /** Takes permits out of the first entry at or after this time, if it holds as many. */

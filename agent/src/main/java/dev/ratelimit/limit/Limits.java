@@ -27,6 +27,18 @@ public final class Limits {
     return like(whole, requests, perNanos, whole.burst() == 0 ? 0 : part(whole.burst(), share));
   }
 
+  /** How long a limit that is used up takes to be whole again. */
+  public static long spanNanos(Limit limit) {
+    return limit.burst() == 0
+        ? limit.perNanos()
+        : Arithmetic.times(limit.burst(), tokenNanos(limit));
+  }
+
+  /** How long one token of a bucket takes. It is rounded up, so the rate is never too high. */
+  static long tokenNanos(Limit limit) {
+    return Arithmetic.divideUp(limit.perNanos(), limit.requests());
+  }
+
   /** A fraction of a count, rounded down, but at least 1. */
   public static long part(long count, double share) {
     // 100 * 0.29 is 28.999999999999996.

@@ -9,6 +9,14 @@ final class WindowMeter extends Meter {
   /** A busy key's permits come back at most this fraction of a window late. */
   private static final int GRANULES = 256;
 
+  /** Up to this many entries, times are exact. */
+  private static final int EXACT_ENTRIES = 128;
+
+  /** While under this fraction of the limit is spent, so few permits may as well come back late. */
+  private static final int SCANT = 64;
+
+  private static final int COARSE_GRANULES = 8;
+
   private final Ledger spent = new Ledger();
 
   WindowMeter(Limit limit) {
@@ -17,7 +25,13 @@ final class WindowMeter extends Meter {
 
   @Override
   void spend(long time, long cost) {
-    spent.add(time, cost, Math.max(1, spanNanos() / GRANULES));
+    long granuleNanos = 1;
+    if (spent.total() < capacity() / SCANT) {
+      granuleNanos = spanNanos() / COARSE_GRANULES;
+    } else if (spent.size() >= EXACT_ENTRIES) {
+      granuleNanos = spanNanos() / GRANULES;
+    }
+    spent.add(time, cost, Math.max(1, granuleNanos));
   }
 
   @Override

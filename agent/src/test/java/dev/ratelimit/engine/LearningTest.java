@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelimit.engine.Rig.Sent;
+import dev.ratelimit.log.WatchedLog;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -5,6 +5,7 @@ import static dev.ratelimit.engine.Rig.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.engine.Rig.Sent;
+import dev.ratelimit.log.WatchedLog;
 import dev.ratelimit.model.HeaderStyle;
 import dev.ratelimit.model.ServerQuota;
 import dev.ratelimit.model.ServerQuota.Kind;

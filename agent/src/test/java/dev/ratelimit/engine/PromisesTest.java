@@ -3,6 +3,7 @@ package dev.ratelimit.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.engine.Rig.Sent;
+import dev.ratelimit.log.WatchedLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

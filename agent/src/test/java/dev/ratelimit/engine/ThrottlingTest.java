@@ -6,6 +6,7 @@ import static dev.ratelimit.engine.Rig.quota;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.engine.Rig.Sent;
+import dev.ratelimit.log.WatchedLog;
 import dev.ratelimit.status.Counter;
 import java.util.List;
 import java.util.Map;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelimit.engine.Rig.Sent;
+import dev.ratelimit.log.WatchedLog;
 import dev.ratelimit.status.Counter;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.engine.Fleet;
 import dev.ratelimit.engine.Fleet.Node;
 import dev.ratelimit.engine.Fleet.Sent;
+import dev.ratelimit.log.WatchedLog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Records that version 1 has written stay readable, and stay under their names. */
-@ExtendWith(Lines.class)
+@ExtendWith(WatchedLog.class)
 class FormatTest {
   private static final String RULE =
       """

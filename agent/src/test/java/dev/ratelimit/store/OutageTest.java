@@ -9,6 +9,7 @@ import dev.ratelimit.config.RuleFiles;
 import dev.ratelimit.engine.Fleet;
 import dev.ratelimit.engine.Fleet.Node;
 import dev.ratelimit.engine.Fleet.Sent;
+import dev.ratelimit.log.WatchedLog;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -22,7 +23,7 @@ class OutageTest {
   private final MemoryBackend memory = new MemoryBackend();
   private final Fleet fleet = new Fleet(() -> memory);
 
-  @RegisterExtension final Lines lines = new Lines();
+  @RegisterExtension final WatchedLog log = new WatchedLog();
 
   @Test
   void callsGoOnUnderShareAndGetTheRestOnRejoining() {
@@ -37,7 +38,7 @@ class OutageTest {
     fleet.run(1_000);
     assertThat(times(calls)).hasSize(10);
     assertThat(node.engine().monitor().store()).isEqualTo("Redis: working");
-    assertThat(lines.onTheStore())
+    assertThat(log.linesAbout("the store"))
         .containsExactly(
             "ratelimit: the store (Redis) is failing, so calls go on under \"share\": it is full",
             "ratelimit: the store (Redis) works again");
@@ -74,7 +75,7 @@ class OutageTest {
     node.link().stuck = false;
     fleet.run(0);
     assertThat(times(calls)).hasSize(10).containsOnly(2_000L);
-    assertThat(lines.onTheStore()).isEmpty();
+    assertThat(log.linesAbout("the store")).isEmpty();
   }
 
   @Test
@@ -184,7 +185,7 @@ class OutageTest {
       node.get(1);
       fleet.run(100);
     }
-    assertThat(lines.onTheStore()).hasSizeBetween(4, 16);
+    assertThat(log.linesAbout("the store")).hasSizeBetween(4, 16);
   }
 
   @Test

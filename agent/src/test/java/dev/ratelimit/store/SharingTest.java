@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.engine.Fleet;
 import dev.ratelimit.engine.Fleet.Node;
 import dev.ratelimit.engine.Fleet.Sent;
+import dev.ratelimit.log.WatchedLog;
 import dev.ratelimit.rule.Requests;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ class SharingTest {
   private final MemoryBackend memory = new MemoryBackend();
   private final Fleet fleet = new Fleet(() -> memory);
 
-  @RegisterExtension final Lines lines = new Lines();
+  @RegisterExtension final WatchedLog log = new WatchedLog();
 
   @Test
   void callsThatComeTogetherShareOneTrip() {
@@ -297,7 +298,7 @@ class SharingTest {
         nodes.remove(node);
       }
     }
-    assertThat(lines.onTheStore()).isEmpty();
+    assertThat(log.linesAbout("the store")).isEmpty();
     assertThat(counted).hasSizeGreaterThan(2 * requests);
     assertAtMost(requests, 1_000, counted.stream().sorted().toList());
   }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.engine.Fleet;
 import dev.ratelimit.engine.Fleet.Node;
 import dev.ratelimit.engine.Fleet.Sent;
+import dev.ratelimit.log.WatchedLog;
 import dev.ratelimit.store.backend.Backend;
 import dev.ratelimit.store.backend.Outcome;
 import dev.ratelimit.store.backend.Swap;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What every backend has to do, by itself and under a fleet of engines. */
-@ExtendWith(Lines.class)
+@ExtendWith(WatchedLog.class)
 abstract class StoreSuite {
   private static final long NEVER = 4_000_000_000_000_000_000L;
 

@@ -1,8 +1,7 @@
-package dev.ratelimit.engine;
+package dev.ratelimit.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelimit.log.Log;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;
@@ -10,8 +9,8 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Catches the agent's lines, and fails a test in which the engine has hidden a bug of its own. */
-final class WatchedLog implements BeforeEachCallback, AfterEachCallback {
+/** Catches the agent's lines, and fails a test in which the agent has hidden a bug of its own. */
+public final class WatchedLog implements BeforeEachCallback, AfterEachCallback {
   private final ByteArrayOutputStream written = new ByteArrayOutputStream();
   private long faults;
 
@@ -28,15 +27,15 @@ final class WatchedLog implements BeforeEachCallback, AfterEachCallback {
     assertThat(Log.faults()).as("internal errors: %s", written).isEqualTo(faults);
   }
 
-  void clear() {
+  public void clear() {
     written.reset();
   }
 
-  void expectFaults(int count) {
-    faults += count;
+  public List<String> linesAbout(String subject) {
+    return lines().stream().filter(line -> line.contains(subject)).toList();
   }
 
-  List<String> lines() {
+  public List<String> lines() {
     return written.toString().lines().toList();
   }
 }

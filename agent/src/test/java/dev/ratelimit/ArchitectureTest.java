@@ -1,0 +1,89 @@
+package dev.ratelimit;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Imports point one way, and each library stays in the packages that have a use for it. */
+class ArchitectureTest {
+  private static final JavaClasses AGENT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.ratelimit");
+
+  /** Each package, and all that it may use besides itself and the JDK. */
+  private static final Map<String, String> USES =
+      Map.ofEntries(
+          Map.entry("premain", ""),
+          Map.entry("startup", "config engine instrument jfr jmx log observe rule status store"),
+          Map.entry("instrument", "bridge client engine log rule net.bytebuddy"),
+          Map.entry("bridge", ""),
+          Map.entry(
+              "client",
+              "engine headers log rule org.apache okhttp3 okio reactor io.netty"
+                  + " org.reactivestreams"),
+          Map.entry("cli", "config jmx log rule status picocli com.fasterxml.jackson.core"),
+          Map.entry("config", "log rule com.fasterxml.jackson.core"),
+          Map.entry("observe", "engine headers log rule status com.fasterxml.jackson.core"),
+          Map.entry("jmx", "log status"),
+          Map.entry("jfr", "log status"),
+          Map.entry("store", "engine limit log rule redis.clients"),
+          Map.entry("engine", "headers learn limit log retry rule status com.github.benmanes"),
+          Map.entry("learn", "headers limit retry rule"),
+          Map.entry("limit", "rule"),
+          Map.entry("retry", "headers rule"),
+          Map.entry("headers", ""),
+          Map.entry("rule", ""),
+          Map.entry("status", ""),
+          Map.entry("log", ""));
+
+  @Test
+  void eachPackageUsesOnlyWhatItMay() {
+    assertThat(AGENT.getPackage("dev.ratelimit").getSubpackages())
+        .map(JavaPackage::getRelativeName)
+        .containsExactlyInAnyOrderElementsOf(USES.keySet());
+    USES.forEach(
+        (name, uses) -> {
+          String[] allowed =
+              Stream.of((name + " java javax jdk com.sun org.jspecify " + uses).trim().split(" "))
+                  .map(each -> (USES.containsKey(each) ? "dev.ratelimit." + each : each) + "..")
+                  .toArray(String[]::new);
+          classes()
+              .that()
+              .resideInAPackage("dev.ratelimit." + name + "..")
+              .should()
+              .onlyDependOnClassesThat()
+              .resideInAnyPackage(allowed)
+              .check(AGENT);
+        });
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("dev.ratelimit.(*)..").should().beFreeOfCycles().check(AGENT);
+  }
+
+  @Test
+  void nothingUsesTheApplicationsLogging() {
+    noClasses().should().dependOnClassesThat().resideInAPackage("java.util.logging..").check(AGENT);
+  }
+
+  @Test
+  void onlyTheCommandLineWritesToStandardOutput() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.ratelimit.cli..")
+        .should()
+        .accessField(System.class, "out")
+        .check(AGENT);
+  }
+}
