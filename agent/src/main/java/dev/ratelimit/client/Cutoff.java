@@ -7,11 +7,11 @@ import java.io.IOException;
  * Closes a connection once. {@link Drain} closes from two threads, and the slower one must not
  * reach a connection that has meanwhile gone back to its pool and been opened again.
  */
-public final class Cutoff implements Closeable {
+final class Cutoff implements Closeable {
   private final Closeable connection;
   private boolean closed;
 
-  public Cutoff(Closeable connection) {
+  Cutoff(Closeable connection) {
     this.connection = connection;
   }
 

@@ -5,6 +5,7 @@ import dev.ratelimit.headers.Response;
 import dev.ratelimit.rule.Request;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -22,6 +23,7 @@ public final class LateMatch implements Call {
   private final Function<Request.Headers, @Nullable Call> match;
   private final boolean waits = !Nesting.isNested();
   private final Request.Headers expected;
+  private final BooleanSupplier pinned;
   private Forecast forecast;
   private volatile @Nullable Call call;
   private volatile boolean cancelled;
@@ -30,17 +32,27 @@ public final class LateMatch implements Call {
   /** An interceptor may sign afresh each time, so a send that has started again is not checked. */
   private boolean restarted;
 
-  private LateMatch(Function<Request.Headers, @Nullable Call> match, Request.Headers expected) {
+  private LateMatch(
+      Function<Request.Headers, @Nullable Call> match,
+      Request.Headers expected,
+      BooleanSupplier pinned) {
+    this.pinned = pinned;
     this.match = match;
     this.expected = expected;
     forecast = new Forecast(expected);
     call = match.apply(forecast);
   }
 
-  /** Null if the request matches no rule, whatever headers it gains. */
+  /**
+   * Returns null if the request matches no rule, whatever headers it gains.
+   *
+   * @param pinned whether the call cannot do without its connection just now
+   */
   public static @Nullable LateMatch open(
-      Function<Request.Headers, @Nullable Call> match, Request.Headers expected) {
-    LateMatch late = new LateMatch(match, expected);
+      Function<Request.Headers, @Nullable Call> match,
+      Request.Headers expected,
+      BooleanSupplier pinned) {
+    LateMatch late = new LateMatch(match, expected, pinned);
     return late.call == null && late.forecast.isCertain() ? null : late;
   }
 
@@ -88,15 +100,13 @@ public final class LateMatch implements Call {
   }
 
   /**
-   * To be called when a request's headers are final, before any of it is written.
-   *
-   * @param mayWait false if the call cannot do without its connection
+   * To be called when a request's headers are final, before any of it is written. The hook for that
+   * is in HttpCore, whose class loader need not see the client.
    */
-  public static void check(Object request, Supplier<Request.Headers> headers, boolean mayWait)
-      throws IOException {
+  public static void check(Object request, Supplier<Request.Headers> headers) throws IOException {
     LateMatch late = SENDING.get(request);
     if (late != null && awaits(request)) {
-      late.rematch(late.trusted(headers.get()), mayWait && late.waits);
+      late.rematch(late.trusted(headers.get()), late.waits && !late.pinned.getAsBoolean());
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.ratelimit.client.apache4;
 
-import dev.ratelimit.client.Cutoff;
 import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
@@ -107,7 +106,7 @@ final class Director implements Interceptor {
       HttpResponse discarded = Objects.requireNonNull(response);
       org.apache.http.conn.ManagedClientConnection connection = CONNECTION.get(director);
       if (discarded.getEntity() != null) {
-        Drain.body(discarded.getEntity().getContent(), new Cutoff(connection::shutdown));
+        Drain.body(discarded.getEntity().getContent(), connection::shutdown);
       }
       if (!REUSE.get(director).keepAlive(discarded, context)) {
         connection.shutdown();

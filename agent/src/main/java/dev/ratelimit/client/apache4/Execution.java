@@ -10,7 +10,6 @@ import dev.ratelimit.rule.Request;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.conn.routing.HttpRoute;
-import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
 /** One blocking call of the application's, with all its hops. */
@@ -62,15 +61,11 @@ final class Execution {
     @Override
     public Object intercept(Invocation invocation) throws Throwable {
       HttpRequest request = invocation.argument(0, HttpRequest.class);
-      HttpContext context = invocation.argument(2, HttpContext.class);
+
       return Rounds.intercept(
           request,
           invocation,
-          () ->
-              LateMatch.check(
-                  request,
-                  () -> Messages.headers(request),
-                  !Messages.authenticatesConnection(context)),
+          () -> LateMatch.check(request, () -> Messages.headers(request)),
           response -> Messages.describe((HttpResponse) response));
     }
   }

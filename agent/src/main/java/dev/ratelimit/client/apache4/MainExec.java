@@ -17,6 +17,7 @@ import org.apache.http.client.methods.CloseableHttpResponse;
 import org.apache.http.client.methods.HttpExecutionAware;
 import org.apache.http.conn.routing.HttpRoute;
 import org.apache.http.impl.execchain.RequestAbortedException;
+import org.apache.http.protocol.HttpContext;
 
 /** Hooks the last link of a built client's chain, which leases a connection for one hop. */
 class MainExec implements Interceptor {
@@ -29,7 +30,8 @@ class MainExec implements Interceptor {
     LateMatch call =
         LateMatch.open(
             headers -> execution.open(invocation.gate(), route, request, headers),
-            Messages.headers(request));
+            Messages.headers(request),
+            () -> Messages.authenticatesConnection(invocation.argument(2, HttpContext.class)));
     return call == null ? UNTOUCHED : new Exchange(invocation, call).run(invocation, call);
   }
 

@@ -1,7 +1,6 @@
 package dev.ratelimit.client.apache5;
 
 import dev.ratelimit.client.BlockingExchange;
-import dev.ratelimit.client.Cutoff;
 import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.LateMatch;
@@ -87,7 +86,7 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
     HttpEntity body = response.getEntity();
     if (body != null) {
       InputStream content = body.getContent();
-      Drain.body(content, new Cutoff(connection(content)));
+      Drain.body(content, connection(content));
     }
     rewind();
   }

@@ -33,16 +33,18 @@ final class Connect implements Interceptor {
     ClassicHttpRequest request = invocation.argument(0, ClassicHttpRequest.class);
     ExecChain.Scope scope = invocation.argument(1, ExecChain.Scope.class);
     ExecRuntime runtime = scope.execRuntime;
+    boolean pinned =
+        runtime.isEndpointAcquired() && Hops.authenticatesConnection(scope.clientContext);
     HttpHost target = scope.route.getTargetHost();
     LateMatch call =
         LateMatch.open(
             headers -> Hops.open(invocation.gate(), runtime, target, request, headers),
-            Hops.headers(request));
+            Hops.headers(request),
+            () -> pinned);
     if (call == null) {
       return UNTOUCHED;
     }
-    boolean pinned =
-        runtime.isEndpointAcquired() && Hops.authenticatesConnection(scope.clientContext);
+
     CancellableDependency original =
         runtimes.type().isInstance(runtime) ? abortable.get(runtime) : null;
     return new ClassicExchange(invocation, call, request, original) {

@@ -21,7 +21,8 @@ final class Minimal implements Interceptor {
             ? null
             : LateMatch.open(
                 headers -> Hops.openOnly(invocation.gate(), target, request, headers),
-                Hops.headers(request));
+                Hops.headers(request),
+                () -> false);
     if (call == null) {
       return UNTOUCHED;
     }

@@ -5,6 +5,7 @@ import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.PushExchange;
 import dev.ratelimit.engine.Call;
+import dev.ratelimit.engine.Gate;
 import dev.ratelimit.headers.Response;
 import dev.ratelimit.log.Log;
 import java.io.IOException;
@@ -52,14 +53,7 @@ final class MinimalAsync implements Interceptor {
       HttpRequest request,
       @Nullable EntityDetails body,
       ComplexCancellable result) {
-    Call call =
-        request.getAuthority() == null
-            ? null
-            : Hops.openOnly(
-                invocation.gate(),
-                new HttpHost(request.getScheme(), request.getAuthority()),
-                request,
-                Hops.headers(request));
+    Call call = match(invocation.gate(), request);
     if (call == null) {
       AsyncClientExchangeHandler application =
           invocation.argument(0, AsyncClientExchangeHandler.class);
@@ -67,6 +61,20 @@ final class MinimalAsync implements Interceptor {
     } else {
       result.setDependency(Hops.canceller(call));
       new Exchange(invocation, call, request, body, result).begin();
+    }
+  }
+
+  /** Runs inside the application's handler, where a bug would pass for the handler's own. */
+  private static @Nullable Call match(Gate gate, HttpRequest request) {
+    if (request.getAuthority() == null) {
+      return null;
+    }
+    try {
+      HttpHost target = new HttpHost(request.getScheme(), request.getAuthority());
+      return Hops.openOnly(gate, target, request, Hops.headers(request));
+    } catch (RuntimeException | LinkageError bug) {
+      Log.fault("governing a call of Apache HttpClient 5", bug);
+      return null;
     }
   }
 

@@ -15,7 +15,7 @@ final class Processor implements Interceptor {
       return UNTOUCHED;
     }
     invocation.proceed();
-    LateMatch.check(request, () -> Hops.headers(request), true);
+    LateMatch.check(request, () -> Hops.headers(request));
     return null;
   }
 }

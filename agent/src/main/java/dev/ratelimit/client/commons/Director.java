@@ -1,6 +1,5 @@
 package dev.ratelimit.client.commons;
 
-import dev.ratelimit.client.Cutoff;
 import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.HeaderLines;
 import dev.ratelimit.client.Interceptor;
@@ -139,7 +138,7 @@ final class Director implements Interceptor {
     protected void drain() throws IOException {
       InputStream body = method.getResponseBodyAsStream();
       if (body != null) {
-        Drain.body(body, new Cutoff(CONNECTION.get(director)::close));
+        Drain.body(body, CONNECTION.get(director)::close);
       }
       // The method forgets the connection, which being locked stays with the director.
       method.releaseConnection();
