@@ -68,10 +68,15 @@ public final class SoakCall {
     calm = random.nextInt(3) == 0;
     write = random.nextBoolean();
     oneShot = calm && write && random.nextInt(4) == 0;
-    // A third of the calls crowd on a few keys, which change. Each of the others has its own.
-    key = random.nextInt(3) == 0 ? "hot-" + id / 300 + "-" + random.nextInt(3) : "once-" + id;
     Fate[] fates = calm ? CALM_FATES : Fate.values();
-    fate = random.nextInt(4) == 0 ? fates[random.nextInt(fates.length)] : Fate.SERVED;
+    Fate drawn = random.nextInt(4) == 0 ? fates[random.nextInt(fates.length)] : Fate.SERVED;
+    // This driver's callback reads the body, and OkHttp swallows what a callback throws.
+    fate = drawn == Fate.RESET_IN_BODY && driver.equals("OkHttp$Enqueue") ? Fate.RESET : drawn;
+    // A third of the calls crowd on a few keys, which change. An endless body stays off those:
+    // another call's absurd pause could use up maxPause, and the body would then be handed over.
+    boolean endless = fate == Fate.ENDLESS_BODY || fate == Fate.TRICKLING_BODY;
+    boolean crowds = random.nextInt(3) == 0 && !endless;
+    key = crowds ? "hot-" + id / 300 + "-" + random.nextInt(3) : "once-" + id;
     Order.Kind way = random.nextInt(3) == 0 ? Order.Kind.INTERRUPT : Order.Kind.CANCEL;
     quit = !calm && random.nextInt(5) == 0 ? way : null;
     quitMillis = random.nextInt(1 << random.nextInt(11));

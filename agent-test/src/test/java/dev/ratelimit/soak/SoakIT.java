@@ -135,7 +135,8 @@ class SoakIT {
   @Test
   void heapThreadsAndSocketsStayFlat() {
     assertThat(samples).anyMatch(sample -> sample.keys() > 256);
-    assertThat(growth(Sample::heapKilobytes)).as("heap").isLessThan(8 * 1024);
+    assertThat(growth(Sample::heapKilobytes)).as("heap").isLessThan(3 * 1024);
+    assertThat(growth(Sample::keys)).as("keys").isLessThan(2000);
     assertThat(growth(Sample::threads)).as("threads").isLessThan(40);
     assertThat(growth(Sample::files)).as("sockets").isLessThan(80);
   }
@@ -148,7 +149,11 @@ class SoakIT {
   }
 
   private static Jvm jvm(Path rules) {
-    return AllClients.jvm().agent(rules).flags("-Xmx256m", "-Dsun.net.http.retryPost=false");
+    return AllClients.jvm()
+        .agent(rules)
+        .flags("-Xmx256m", "-Dsun.net.http.retryPost=false")
+        // Else a full collection leaves megabytes of garbage in place.
+        .flags("-XX:MarkSweepDeadRatio=0");
   }
 
   private static void writeRules(Path file, int edition) throws IOException {
