@@ -2,6 +2,7 @@ package dev.ratelimit.engine;
 
 import static dev.ratelimit.engine.Rig.gone;
 import static dev.ratelimit.engine.Rig.limit;
+import static dev.ratelimit.engine.Rig.quota;
 import static dev.ratelimit.engine.Rig.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -75,5 +76,51 @@ class KeysTest {
     Sent again = rig.at("2h").call("GET /", "Authorization: b");
     rig.at("3h");
     assertThat(again.leftAt()).isEqualTo("2h20m");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 300})
+  void responseThatOutlivesItsKeyErasesNoLaterUsage(int otherKeys) {
+    Rig rig = Rig.withRule(KEYED + "'learn': 'off', " + limit(1, "10s"));
+    serveOtherKeys(rig, otherKeys);
+    Sent slow = rig.call("GET /", "Authorization: a");
+    rig.at("3m").served(1, "GET /", "Authorization: a");
+
+    slow.ok();
+
+    assertThat(rig.call("GET /", "Authorization: a").hasLeft()).isFalse();
+    assertThat(rig.monitor("api").keys()).isEqualTo(1);
+  }
+
+  @Test
+  void keyThatIsDueToExpireIsKeptForCallThatWaitsElsewhere() {
+    for (int tenths = 250; tenths < 300; tenths++) {
+      Rig rig =
+          Rig.withRules(rule(KEYED + "'learn': 'off', " + limit(1, "10s")) + ", {'name': 'gate'}");
+      serveOtherKeys(rig, 300);
+      rig.at("2s").served(1, "GET /", "Authorization: a");
+      rig.at("4s").served(1, "GET /");
+      rig.monitor("gate").pause();
+      Sent first = rig.at(tenths + "00ms").call("GET /", "Authorization: a");
+      Sent second = rig.at(tenths + 2 + "00ms").call("GET /", "Authorization: a");
+
+      rig.monitor("gate").resume();
+
+      assertThat(gone(List.of(first, second))).as("at %d00ms", tenths).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void absurdResetDoesNotKeepItsKeyForGood() {
+    Rig rig = Rig.withRule("'key': ['credential']");
+    rig.call("GET /", "Authorization: a").ok(quota(10, 9, 99_999_999_999L));
+
+    assertThat(rig.at("40d").monitor("api").keys()).isZero();
+  }
+
+  private static void serveOtherKeys(Rig rig, int count) {
+    for (int i = 0; i < count; i++) {
+      rig.served(1, "GET /", "Authorization: " + i);
+    }
   }
 }

@@ -85,4 +85,13 @@ class NoRulesTest {
     assertThat(job.refused).isZero();
     assertThat(job.acceptedWithin(60)).isEqualTo(25 + 30 + 170);
   }
+
+  @Test
+  void endpointsSpentQuotaOutlivesLullInTheOthers() {
+    Rig rig = Rig.withoutRules();
+    rig.get().ok(quota(100, 99, 1));
+    rig.call("POST /exports").ok(quota(1, 0, 3600));
+
+    assertThat(rig.at("10m").call("POST /exports").hasLeft()).isFalse();
+  }
 }

@@ -84,4 +84,14 @@ class ReloadTest {
     rig.at("10s");
     assertThat(refused.leftAtSeconds()).isBetween(5.0, 5.1);
   }
+
+  @Test
+  void ruleWithoutKeyKeepsItsUsageWhenReloadMakesItsWindowLonger() {
+    Rig rig = Rig.withRule(limit(1, "10s"));
+    rig.served(1, "GET /");
+
+    rig.at("1s").reload(rule(limit(1, "1h")));
+
+    assertThat(rig.at("30m").get().hasLeft()).isFalse();
+  }
 }

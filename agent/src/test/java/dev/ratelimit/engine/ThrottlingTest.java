@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.engine.Rig.Sent;
 import dev.ratelimit.log.WatchedLog;
 import dev.ratelimit.status.Counter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -201,5 +202,37 @@ class ThrottlingTest {
     Sent theirs = rig.follow(ours, "GET /");
     rig.at("5s");
     assertThat(theirs.answer(429)).isFalse();
+  }
+
+  @Test
+  void throttledCallThatCannotOutwaitAnothersPauseGetsItsResponse() {
+    Rig rig = Rig.withRule("'learn': 'off', 'maxWait': '5s'");
+    List<Sent> calls = rig.calls(2, "GET /");
+    calls.get(0).answer(429, "Retry-After: 60");
+
+    assertThat(calls.get(1).answer(429, "Retry-After: 1")).isFalse();
+  }
+
+  @Test
+  void throttledCallsThatCompeteForTheLastPermitAreNotFailed() {
+    Rig rig = Rig.withRule("'learn': 'off', 'maxWait': '5s', " + limit(3, "1m"));
+    List<Sent> calls = rig.calls(2, "GET /");
+    calls.forEach(call -> call.answer(429, "Retry-After: 1"));
+
+    rig.at("10s");
+
+    assertThat(calls).map(call -> call.failure).containsOnlyNulls();
+  }
+
+  @Test
+  void probeThatIsHandedBackUnsentLetsOneOtherGo() {
+    Rig rig = Rig.withRule("'retry': {'attempts': 1}");
+    rig.get().answer(429, "Retry-After: 10");
+    List<Sent> calls = new ArrayList<>(rig.calls(20, "GET /"));
+    rig.at("10s500ms");
+
+    calls.remove(0).call.failed(false);
+
+    assertThat(gone(calls)).isEqualTo(1);
   }
 }

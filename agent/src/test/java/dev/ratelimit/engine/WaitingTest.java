@@ -160,4 +160,18 @@ class WaitingTest {
     assertThat(rig.count(Counter.DELAYED)).isEqualTo(4);
     assertThat(rig.count(Counter.WAIT_NANOS_MAX)).isEqualTo(Rig.nanos("1s"));
   }
+
+  @Test
+  void writeThatWaitsForSlowUploadDoesNotStopTheReads() {
+    Rig rig =
+        Rig.withRule(
+            "'learn': 'off', 'limits': [{'requests': 10, 'per': '1s', 'burst': 2}], 'routes':"
+                + " [{'name': 'writes', 'match': {'method': 'POST'}, 'maxConcurrent': 1}]");
+    rig.calls(2, "POST /");
+
+    List<Sent> reads = rig.served(5, "GET /");
+    rig.at("30s");
+
+    assertThat(gone(reads)).isEqualTo(5);
+  }
 }

@@ -181,4 +181,17 @@ class WrittenLimitsTest {
     straddling.ok();
     assertThat(gone(rig.served(2, "GET /"))).isEqualTo(1);
   }
+
+  @Test
+  void calendarWindowRecoversFromClockThatWasWrong() {
+    Rig rig = Rig.withRule("'limits': [{'requests': 1, 'per': '1h', 'resetsAt': '00:00'}]");
+    rig.timer.setWall(Instant.parse("2036-01-15T12:00:00Z"));
+    rig.served(1, "GET /");
+    rig.timer.setWall(Instant.parse("2026-01-15T12:00:00Z"));
+
+    Sent next = rig.get();
+    rig.at("3h");
+
+    assertThat(next.hasLeft()).isTrue();
+  }
 }
