@@ -4,12 +4,16 @@ import static dev.ratelimit.rule.Requests.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ratelimit.rule.Durations;
+import dev.ratelimit.rule.Key;
 import dev.ratelimit.rule.Request;
+import dev.ratelimit.rule.Retry;
 import dev.ratelimit.rule.Rule;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,6 +125,9 @@ class PresetsTest {
         "slack | POST https://slack.com/api/chat.postMessage | "
             + TOKEN
             + " | [1 per 1s] | post-message",
+        "slack | GET https://slack.com/api/users.list | A: b | [20 per 1m] | tier-2",
+        "slack | GET https://slack.com/api/conversations.history | A: b | [50 per 1m] | tier-3",
+        "slack | POST https://slack.com/api/views.open | A: b | [100 per 1m] | tier-4",
         "strava | POST https://www.strava.com/api/v3/uploads | "
             + TOKEN
             + " | [200 per 15m from 00:00 UTC, 2000 per 1d from 00:00 UTC] | uploads",
@@ -146,6 +153,27 @@ class PresetsTest {
                     route == null ? Stream.empty() : route.limits().stream())
                 .toList())
         .hasToString(limits);
+  }
+
+  @Test
+  void slackCountsAMethodWhetherItIsCalledByGetOrPost() throws Exception {
+    Rule slack = preset("slack");
+    Request get = request("GET https://slack.com/api/users.list", TOKEN);
+    Key key = slack.route(get).key();
+    assertThat(key.text(get))
+        .isEqualTo(key.text(request("POST https://slack.com/api/users.list", TOKEN)))
+        .isNotEqualTo(key.text(request("GET https://slack.com/api/pins.list", TOKEN)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cloudflare, 5m", "airtable, 30s", "github, 1m"})
+  void retriesOutlastTheProvidersLockout(String name, String lockout) throws Exception {
+    Retry retry = preset(name).retry();
+    long waitedNanos =
+        LongStream.range(0, retry.attempts() - 1)
+            .map(refusals -> Math.min(retry.backoffNanos() << refusals, retry.maxBackoffNanos()))
+            .sum();
+    assertThat(waitedNanos).isGreaterThan(Durations.parse(lockout));
   }
 
   @Test
