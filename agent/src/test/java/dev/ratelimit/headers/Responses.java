@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** A response written as header lines. */
-record Responses(int status, List<String> lines) implements Response {
+public record Responses(int status, List<String> lines) implements Response {
   /** Unix time 1768478400. */
   static final long NOW = Instant.parse("2026-01-15T12:00:00Z").toEpochMilli();
 

@@ -1,12 +1,13 @@
 package dev.ratelimit.observe;
 
+import static dev.ratelimit.rule.Requests.request;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.config.RuleFileException;
 import dev.ratelimit.config.RuleFiles;
 import dev.ratelimit.engine.Call;
-import dev.ratelimit.headers.Response;
+import dev.ratelimit.headers.Responses;
 import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.Durations;
 import dev.ratelimit.rule.Limit;
@@ -15,11 +16,9 @@ import dev.ratelimit.rule.Rule;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,7 +45,7 @@ class ObserverTest {
     Call call = observer.open(request("GET https://a.test/x"), null);
 
     assertThat(call.admit()).isCompleted();
-    assertThat(call.answered(response(429, "Retry-After", "5"), true)).isFalse();
+    assertThat(call.answered(new Responses(429, List.of("Retry-After: 5")), true)).isFalse();
     assertThat(call.throttled()).isFalse();
     assertThat(observer.open(request("GET https://a.test/x"), null).admit()).isCompleted();
   }
@@ -55,7 +54,7 @@ class ObserverTest {
   void peaksSlideAcrossTheEdgeOfASecond() {
     for (long at : new long[] {900, 950, 1000, 1100, 5000, 70_000}) {
       nowMillis = at;
-      call("GET https://a.test/users/" + at, at == 1100 ? 429 : 200, "RateLimit-Limit", "9;w=60");
+      call("GET https://a.test/users/" + at, at == 1100 ? 429 : 200, "RateLimit-Limit: 9;w=60");
     }
 
     assertThat(report())
@@ -65,8 +64,8 @@ class ObserverTest {
 
   @Test
   void draftHasTheStatedLimitAndNeverTheObservedRate() throws Exception {
-    call("GET https://a.test/x", 200, "X-RateLimit-Limit", "25", "X-RateLimit-Reset", "297");
-    call("GET https://a.test/y", 401, "X-RateLimit-Limit", "2", "X-RateLimit-Reset", "297");
+    call("GET https://a.test/x", 200, "X-RateLimit-Limit: 25", "X-RateLimit-Reset: 297");
+    call("GET https://a.test/y", 401, "X-RateLimit-Limit: 2", "X-RateLimit-Reset: 297");
     call("GET http://[::1]:8080/x", 200);
 
     List<Rule> rules = draft();
@@ -78,8 +77,8 @@ class ObserverTest {
 
   @Test
   void endpointsThatStateDifferentLimitsGetRoutes() throws Exception {
-    call("GET https://a.test/meters/1", 200, "RateLimit-Limit", "200;w=60");
-    call("POST https://a.test/meters/1:reset", 200, "RateLimit-Limit", "20;w=60");
+    call("GET https://a.test/meters/1", 200, "RateLimit-Limit: 200;w=60");
+    call("POST https://a.test/meters/1:reset", 200, "RateLimit-Limit: 20;w=60");
 
     Rule rule = draft().get(0);
 
@@ -91,10 +90,10 @@ class ObserverTest {
 
   @Test
   void absurdFiguresStillGiveAValidDraft() throws Exception {
-    call("GET https://a.test/a", 200, "RateLimit-Limit", "99999999999999999;w=1");
-    call("GET https://a.test/b", 200, "RateLimit-Limit", "5;w=99999999999");
-    call("GET https://a.test/$c", 200, "RateLimit-Limit", "6", "RateLimit-Reset", "9999999999");
-    call("GET https://a.test", 200, "RateLimit-Limit", "7", "RateLimit-Reset", "0");
+    call("GET https://a.test/a", 200, "RateLimit-Limit: 99999999999999999;w=1");
+    call("GET https://a.test/b", 200, "RateLimit-Limit: 5;w=99999999999");
+    call("GET https://a.test/$c", 200, "RateLimit-Limit: 6", "RateLimit-Reset: 9999999999");
+    call("GET https://a.test", 200, "RateLimit-Limit: 7", "RateLimit-Reset: 0");
 
     assertThat(draft()).hasSize(1);
   }
@@ -167,29 +166,6 @@ class ObserverTest {
   private void call(String line, int status, String... headers) {
     Call call = observer.open(request(line), null);
     call.charge();
-    call.answered(response(status, headers), true);
-  }
-
-  private static Request request(String line) {
-    String[] words = line.split(" ");
-    URI uri = URI.create(words[1]);
-    return new Request(
-        words[0], uri.getScheme(), uri.getHost(), uri.getPort(), uri.getPath(), null, n -> null);
-  }
-
-  private static Response response(int status, String... headers) {
-    return new Response() {
-      @Override
-      public int status() {
-        return status;
-      }
-
-      @Override
-      public void forEachHeader(BiConsumer<String, String> nameAndValue) {
-        for (int i = 0; i < headers.length; i += 2) {
-          nameAndValue.accept(headers[i], headers[i + 1]);
-        }
-      }
-    };
+    call.answered(new Responses(status, List.of(headers)), true);
   }
 }
