@@ -33,6 +33,15 @@ final class KeyReader {
     return Key.of(parts.toArray(new String[0]));
   }
 
+  static boolean hasOwner(Node key) throws RuleFileException {
+    for (Node item : key.oneOrMany()) {
+      if (part(item).equals("owner")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private static String part(Node item) throws RuleFileException {
     String written = Values.string(item);
     int colon = written.indexOf(':');

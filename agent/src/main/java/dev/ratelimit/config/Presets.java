@@ -11,9 +11,9 @@ import java.util.Map;
 import java.util.Set;
 
 /** The rule files inside the jar, and how a rule starts from one. */
-public final class Presets {
+final class Presets {
   /** The files in rules/, since a class loader cannot list a directory. */
-  public static final List<String> NAMES =
+  static final List<String> NAMES =
       Collections.unmodifiableList(
           Arrays.asList(
               "airtable",

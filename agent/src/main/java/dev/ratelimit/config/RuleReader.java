@@ -1,6 +1,7 @@
 package dev.ratelimit.config;
 
 import dev.ratelimit.log.Log;
+import dev.ratelimit.rule.Key;
 import dev.ratelimit.rule.Learn;
 import dev.ratelimit.rule.Limit;
 import dev.ratelimit.rule.Match;
@@ -58,10 +59,16 @@ final class RuleReader {
 
     Rule.Builder builder = Rule.named(name).match(match);
     Retry retry = fill(builder, node, matches, Retry.DEFAULT);
+    if (ownersStandForKey(node) && !anyKeyHasOwner(routes)) {
+      builder.key(Key.of("owner"));
+    }
     List<String> names = routeNames(name, routes);
     for (int i = 0; i < routes.size(); i++) {
       Rule.Builder route = Rule.named(names.get(i)).match(matches.get(i));
       fill(route, routes.get(i), Arrays.asList(matches.get(i), match), retry);
+      if (ownersStandForKey(routes.get(i)) && node.get("key") == null) {
+        route.key(Key.of("owner"));
+      }
       builder.route(route);
     }
     Rule rule = builder.build();
@@ -140,6 +147,20 @@ final class RuleReader {
                     + ", so no call could leave");
       }
     }
+  }
+
+  private static boolean ownersStandForKey(Node node) {
+    return !node.childrenOf("owners").isEmpty() && node.get("key") == null;
+  }
+
+  private static boolean anyKeyHasOwner(List<Node> routes) throws RuleFileException {
+    for (Node route : routes) {
+      Node key = route.get("key");
+      if (key != null && KeyReader.hasOwner(key)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Owners that no key reads would leave their credentials with a whole quota each. */

@@ -2,6 +2,7 @@ package dev.ratelimit.rule;
 
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Period;
 import java.util.Arrays;
 
 /** Durations as rule files write them. */
@@ -82,7 +83,9 @@ public final class Durations {
 
   private static long parseIso(String text) {
     try {
-      Duration duration = Duration.parse(text);
+      // Duration knows no weeks.
+      boolean inWeeks = text.endsWith("W") || text.endsWith("w");
+      Duration duration = inWeeks ? weeks(Period.parse(text)) : Duration.parse(text);
       if (duration.isNegative()) {
         throw malformed();
       }
@@ -92,6 +95,14 @@ public final class Durations {
     } catch (ArithmeticException e) {
       throw tooLong();
     }
+  }
+
+  /** Months and years have no fixed length. */
+  private static Duration weeks(Period period) {
+    if (period.getYears() != 0 || period.getMonths() != 0) {
+      throw malformed();
+    }
+    return Duration.ofDays(period.getDays());
   }
 
   private static int skip(String text, int from, char lowest, char highest) {

@@ -78,8 +78,8 @@ public final class RedisUrl {
   }
 
   private void readCredentials(String text) {
-    String[] pair = halves(text, ':');
-    require(text.contains(":"), "must give its password as :PASSWORD@ or USER:PASSWORD@");
+    // With no colon it is all password, as redis-cli reads it.
+    String[] pair = halves(text.contains(":") ? text : ":" + text, ':');
     user = pair[0].isEmpty() ? null : decode(pair[0]);
     password = user == null && pair[1].isEmpty() ? null : decode(pair[1]);
   }

@@ -164,6 +164,21 @@ class RuleFileTest {
   }
 
   @Test
+  void ownersWithNoKeyGiveEachOwnerAQuota() throws Exception {
+    String owners = "'owners': {'a': ['k']}";
+    assertThat(rule("'preset': 'measurabl', " + owners).routes())
+        .allMatch(route -> route.key().parts().equals(List.of("owner")));
+
+    Rule onRoute = rule("'routes': [{" + owners + "}]");
+    assertThat(onRoute.key().parts()).isEmpty();
+    assertThat(onRoute.routes().get(0).key().parts()).containsExactly("owner");
+
+    assertThat(rule(owners + ", 'routes': [{'key': 'owner'}]").key().parts())
+        .as("owners that are listed for a route's key do not split the rule's own quota")
+        .isEmpty();
+  }
+
+  @Test
   void readsModeAndStore() throws Exception {
     RuleSet rules =
         parse(
@@ -225,7 +240,7 @@ class RuleFileTest {
               'maxWait': null                                     | must be a duration
               'retry': {'statuses': [200]}                        | from 400 to 599
               'retry': {'backoff': '2s', 'maxBackoff': '1s'}      | not be longer
-              'owners': {'a': ['k']}                              | has no effect
+              'key': 'credential', 'owners': {'a': ['k']}         | has no effect
               'key': 'owner', 'owners': {'a': ['k'], 'b': ['Bearer k']} | two owners
               'key': 'owner', 'owners': {'a': ['']}               | not empty
               'match': {'host': 'https://example.com'}            | a host alone

@@ -20,6 +20,7 @@ class DurationsTest {
     "1d, P1D",
     "1m1ms, PT60.001S",
     "PT5M, PT5M",
+    "P2W, P14D",
     "p1dt1s, PT24H1S"
   })
   void parses(String text, Duration expected) {
@@ -30,7 +31,7 @@ class DurationsTest {
   @ValueSource(
       strings = {
         "", "5", "s", "-1s", "1.s", ".5s", "1s1m", "1s1s", "1M", "1 s", "1min", "1e3s", "٥s", "P",
-        "PT-1S", "P1M"
+        "PT-1S", "P1M", "P1M1W", "P-1W"
       })
   void refusesWhatIsNoDuration(String text) {
     assertThatIllegalArgumentException()

@@ -30,6 +30,13 @@ class RedisUrlTest {
   }
 
   @Test
+  void aPasswordNeedsNoColon() {
+    RedisUrl url = RedisUrl.parse("redis://hunter2@host");
+    assertThat(url.user()).isNull();
+    assertThat(url.password()).isEqualTo("hunter2");
+  }
+
+  @Test
   void sentinelsNameAMasterAndMayHaveAPasswordOfTheirOwn() {
     RedisUrl url = RedisUrl.parse("rediss-sentinel://:one@a,b:5000/main/1?sentinelPassword=two");
     assertThat(url.topology()).isEqualTo(RedisUrl.Topology.SENTINEL);
@@ -49,7 +56,6 @@ class RedisUrlTest {
           hunter2                                 | starts with redis://
           http://:hunter2@host                    | starts with redis://
           redis://:hunter2@                       | valid host
-          redis://hunter2@host                    | :PASSWORD@
           redis://:hunter2/x@host                 | percent-encode
           redis://app:hunter2?x@host              | percent-encode
           redis://:hunter2%@host                  | hexadecimal

@@ -13,7 +13,7 @@ import java.util.zip.CRC32;
  * version must keep the first byte and the checksum, so that it is not taken for damage.
  */
 public final class Format {
-  public static final int VERSION = 1;
+  static final int VERSION = 1;
 
   /** Two records that agree in so many bytes are the same. */
   public static final int STAMP_END = 1 + Long.BYTES;
