@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import app.hosts.ApacheFetch;
 import app.hosts.BootApplication;
 import app.hosts.Fetch;
+import app.hosts.FetchOnActivate;
 import app.hosts.FetchOnDeploy;
+import app.hosts.OsgiHost;
 import app.hosts.TomcatHost;
 import dev.ratelimit.harness.Exit;
 import dev.ratelimit.harness.Fork;
@@ -13,6 +15,7 @@ import dev.ratelimit.harness.Jvm;
 import dev.ratelimit.harness.Libraries;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -136,5 +139,33 @@ class ProgramsIT extends HostCase {
 
     assertThat(exit.out()).as(exit.err()).isEqualTo((ALL_OK + "collected\n").repeat(2));
     assertThat(exit.err()).doesNotContain("ratelimit", "memory leak");
+  }
+
+  @Test
+  void aBundleInFelixWhoseClientIsSplitOverOtherBundles() throws IOException {
+    Path bundle =
+        new Archive(
+                "Bundle-ManifestVersion: 2",
+                "Bundle-SymbolicName: fetch",
+                "Bundle-Activator: " + FetchOnActivate.class.getName(),
+                "DynamicImport-Package: org.osgi.*,org.apache.http,org.apache.http.*")
+            .classes("", FetchOnActivate.class, ApacheFetch.class)
+            .writeTo(directory.resolve("fetch.jar"));
+    List<Path> bundles =
+        List.of(
+            Libraries.file("commons-logging:commons-logging:1.2"),
+            Libraries.file("org.apache.felix:org.apache.felix.configadmin:1.9.26"),
+            Libraries.file("org.apache.httpcomponents:httpcore-osgi:4.4.16"),
+            Libraries.file("org.apache.httpcomponents:httpclient-osgi:4.5.14"),
+            bundle);
+
+    Exit exit =
+        governed(17)
+            .libraries("org.apache.felix:org.apache.felix.framework:7.0.5")
+            .flags("-Durl=" + server.url())
+            .directory(directory)
+            .run(OsgiHost.class, bundles.stream().map(Path::toString).toArray(String[]::new));
+
+    assertStayedInQuota(exit, ALL_OK);
   }
 }
