@@ -42,7 +42,8 @@ public abstract class AsyncExchange<R> {
 
   /**
    * Frees the connection of a response that the application will not see, within the bounds of
-   * {@link Drain}. The loop goes on when the stage completes, even with a failure.
+   * {@link Drain}. The loop goes on when the stage completes, even with a failure. If this method
+   * throws, the application gets the response.
    */
   protected abstract CompletionStage<?> discard(R response) throws Throwable;
 
@@ -138,7 +139,7 @@ public abstract class AsyncExchange<R> {
       discard(response).whenComplete((drained, broken) -> attempt());
     } catch (Throwable bug) {
       Log.fault("discarding a response", bug);
-      attempt();
+      result.complete(response);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.ratelimit.client;
 
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.Log;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 
@@ -87,8 +88,14 @@ public abstract class BlockingExchange<R> {
       } finally {
         Nesting.leave(nested);
       }
+      try {
+        discard(response);
+      } catch (RuntimeException | Error bug) {
+        // The client still holds this response, and could not send another request past it.
+        Log.fault("discarding a response", bug);
+        return response;
+      }
       invocation.discardResult();
-      discard(response);
       acquire(invocation, call);
     }
   }

@@ -97,16 +97,27 @@ class StartingIT extends HostCase {
   })
   void aBrokenAgentSaysSoOnceAndLetsTheCallThroughOnce(String missing, String message)
       throws IOException {
-    Path jar = Files.copy(Jvm.agentJar(), directory.resolve("broken.jar"));
-    try (FileSystem entries = FileSystems.newFileSystem(jar)) {
-      Files.delete(entries.getPath("dev/ratelimit/private/dev/ratelimit", missing + ".classdata"));
-    }
-
-    Exit exit = withAgent(17, jar).run(Surroundings.class, server.url(), "none");
+    Exit exit = withAgent(17, jarWithout(missing)).run(Surroundings.class, server.url(), "none");
 
     assertThat(exit.status()).isEqualTo(3);
     assertThat(exit.err().lines()).singleElement().asString().contains("ratelimit: ", message);
     assertThat(server.requests).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "client/Drain, app.hosts.Fetch",
+    "client/jdkhttp/DiscardedBody, app.hosts.AsyncFetch"
+  })
+  void aBugInDiscardingHandsOverTheRealResponse(String missing, Class<?> program)
+      throws IOException {
+    server.spurious.set(1);
+
+    Exit exit = withAgent(17, jarWithout(missing)).run(program, server.url());
+
+    assertThat(exit.out().strip().split(" ")).containsOnly("200", "429").containsOnlyOnce("429");
+    assertThat(exit.err().lines()).singleElement().asString().contains("while discarding");
+    assertThat(server.requests).hasSize(Fetch.CALLS);
   }
 
   @Test
@@ -129,6 +140,14 @@ class StartingIT extends HostCase {
     server.spurious.set(1);
 
     assertStayedInQuota(governed(21).run(AsyncFetch.class, server.url()), ALL_OK);
+  }
+
+  private Path jarWithout(String missing) throws IOException {
+    Path jar = Files.copy(Jvm.agentJar(), directory.resolve("broken.jar"));
+    try (FileSystem entries = FileSystems.newFileSystem(jar)) {
+      Files.delete(entries.getPath("dev/ratelimit/private/dev/ratelimit", missing + ".classdata"));
+    }
+    return jar;
   }
 
   private Jvm withAgent(int version, Path jar) {

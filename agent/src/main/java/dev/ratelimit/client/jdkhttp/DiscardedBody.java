@@ -22,7 +22,7 @@ final class DiscardedBody implements Flow.Subscriber<List<ByteBuffer>> {
   private final Object exchange;
   private long bytes;
 
-  private DiscardedBody(Object exchange) {
+  DiscardedBody(Object exchange) {
     this.exchange = exchange;
   }
 
@@ -32,21 +32,20 @@ final class DiscardedBody implements Flow.Subscriber<List<ByteBuffer>> {
    * @param drop whether the connection is of no further use
    */
   @SuppressWarnings("FutureReturnValueIgnored") // the callback completes the result
-  static CompletableFuture<Boolean> drain(Object exchange, boolean drop) {
-    DiscardedBody body = new DiscardedBody(exchange);
+  CompletableFuture<Boolean> drain(boolean drop) {
     if (drop) {
-      body.abort();
+      abort();
     } else {
-      Future<?> deadline = Drain.deadline(body::abort);
+      Future<?> deadline = Drain.deadline(this::abort);
       JDK.readBody
-          .call(exchange, BodyHandlers.fromSubscriber(body))
+          .call(exchange, BodyHandlers.fromSubscriber(this))
           .whenComplete(
               (nothing, failure) -> {
                 deadline.cancel(false);
-                body.done.complete(true);
+                done.complete(true);
               });
     }
-    return body.done;
+    return done;
   }
 
   private void abort() {

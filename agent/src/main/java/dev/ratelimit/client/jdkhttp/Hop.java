@@ -8,7 +8,6 @@ import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
 import dev.ratelimit.log.LaterJdk;
 import java.net.HttpURLConnection;
-import java.net.http.HttpRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -114,21 +113,18 @@ final class Hop extends AsyncExchange<Object> {
   }
 
   @Override
-  protected CompletionStage<?> discard(Object response) {
+  protected CompletionStage<?> discard(Object response) throws ReflectiveOperationException {
     CompletableFuture<?> last = Objects.requireNonNull(lastResponse);
+    Runnable rewind = JDK.rewinding(chain);
+    DiscardedBody unwanted = new DiscardedBody(JDK.currentExchange.call(chain));
+    boolean drop = JDK.isWebSocket.get(JDK.currentRequest.get(chain));
+    if (body != null) {
+      body.rewind();
+    }
     lastResponse = null;
-    HttpRequest request = JDK.currentRequest.get(chain);
     // The client first takes the response's cookies and stops its timer.
-    return last.thenCompose(
-            filtered ->
-                DiscardedBody.drain(JDK.currentExchange.call(chain), JDK.isWebSocket.get(request)))
-        .whenComplete(
-            (drained, failure) -> {
-              if (body != null) {
-                body.rewind();
-              }
-              JDK.rewind(chain);
-            });
+    return last.thenCompose(filtered -> unwanted.drain(drop))
+        .whenComplete((drained, failure) -> rewind.run());
   }
 
   @LaterJdk

@@ -1,6 +1,5 @@
 package dev.ratelimit.client.jdkhttp;
 
-import dev.ratelimit.client.Failures;
 import dev.ratelimit.client.Members;
 import dev.ratelimit.client.Members.Action;
 import dev.ratelimit.client.Members.Slot;
@@ -84,25 +83,26 @@ final class Internals {
     }
   }
 
-  /** Readies the chain to send its current request again, with today's cookies and credentials. */
-  void rewind(Object chain) {
+  /**
+   * Prepares to send the chain's current request again, with the cookies and credentials of then.
+   * Nothing changes until the result is run, and that part cannot fail.
+   */
+  Runnable rewinding(Object chain) throws ReflectiveOperationException {
     HttpRequest sent = currentRequest.get(chain);
     HttpRequest copy = cleanCopy.call(null, sent);
-    previousRequest.set(chain, sent);
-    currentRequest.set(chain, copy);
-    // The client has cached the credentials that got through, but adds them only to a new chain.
-    serverCredentials.set(chain, null);
-    proxyCredentials.set(chain, null);
-    // The client's limit of five is for redirects and its own retries.
-    sends.get(chain).decrementAndGet();
-    try {
-      setExchange.call(
-          chain,
-          rights == null
-              ? newExchange.newInstance(copy, chain)
-              : newExchange.newInstance(copy, chain, rights.get(chain)));
-    } catch (ReflectiveOperationException e) {
-      throw Failures.rethrow(e);
-    }
+    Object next =
+        rights == null
+            ? newExchange.newInstance(copy, chain)
+            : newExchange.newInstance(copy, chain, rights.get(chain));
+    return () -> {
+      previousRequest.set(chain, sent);
+      currentRequest.set(chain, copy);
+      // The client has cached the credentials that got through, but adds them only to a new chain.
+      serverCredentials.set(chain, null);
+      proxyCredentials.set(chain, null);
+      // The client's limit of five is for redirects and its own retries.
+      sends.get(chain).decrementAndGet();
+      setExchange.call(chain, next);
+    };
   }
 }

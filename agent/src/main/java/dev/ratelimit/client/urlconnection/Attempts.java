@@ -11,6 +11,7 @@ import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.urlconnection.Progress.Step;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.Log;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +73,7 @@ final class Attempts extends BlockingExchange<ResponseHead> {
   protected ResponseHead send() throws Throwable {
     boolean first = progress.step == Step.WRITTEN;
     if (!first) {
-      writeAgain();
+      writeAgainOrFail();
     }
     @Nullable Object[] arguments = invocation.arguments();
     Object lines = JDK.responseHeaders.get(connection);
@@ -95,6 +96,20 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     return new ResponseHead(lines);
   }
 
+  /**
+   * After a bug here the JDK cannot take over, since it would read from the socket that is gone.
+   */
+  private void writeAgainOrFail() throws IOException {
+    try {
+      writeAgain();
+    } catch (SecurityException e) {
+      throw invocation.deliberate(e);
+    } catch (RuntimeException | LinkageError e) {
+      Log.fault("sending a request again", e);
+      throw new IOException("the throttled request could not be sent again", e);
+    }
+  }
+
   private void writeAgain() throws IOException {
     try {
       reconnect();
@@ -106,12 +121,8 @@ final class Attempts extends BlockingExchange<ResponseHead> {
       progress.call().failed(false);
       throw e;
     }
-    try {
-      JDK.setCookies.call(connection);
-      JDK.writeRequest.call(connection);
-    } catch (RuntimeException e) {
-      throw invocation.deliberate(e);
-    }
+    JDK.setCookies.call(connection);
+    JDK.writeRequest.call(connection);
     Object socket = JDK.socket.get(connection);
     JDK.ignoreContinue.set(socket, !expecting);
     JDK.setReadTimeout.call(socket, readTimeout);
@@ -166,11 +177,15 @@ final class Attempts extends BlockingExchange<ResponseHead> {
   @Override
   protected void discard(ResponseHead head) {
     Object socket = JDK.socket.get(connection);
+    // Without one, disconnect() has closed it.
+    if (socket != null) {
+      release(socket);
+    }
     progress.step = Step.ADMITTED;
     head.clear();
-    if (socket == null) {
-      return; // disconnect() has closed it
-    }
+  }
+
+  private void release(Object socket) {
     readTimeout = JDK.readTimeout.call(socket);
     InputStream body = JDK.input.call(socket);
     if (expecting) {
