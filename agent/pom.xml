@@ -69,6 +69,13 @@
       <version>1.0.1</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Byte Buddy's annotations name it, which later compilers warn of. -->
+    <dependency>
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>commons-httpclient</groupId>
       <artifactId>commons-httpclient</artifactId>
