@@ -156,6 +156,22 @@ public final class UrlConnectionCases {
     return failures;
   }
 
+  /** Disconnects in the moment after the response's head has been read. */
+  public String disconnectOnResponse(String url) throws IOException {
+    CookieHandler usual = CookieHandler.getDefault();
+    HttpURLConnection[] connection = new HttpURLConnection[1];
+    CookieHandler.setDefault(
+        new CookieManager() {
+          @Override
+          public void put(URI uri, Map<String, List<String>> headers) {
+            connection[0].disconnect();
+          }
+        });
+    connection[0] = open(url);
+    CookieHandler.setDefault(usual);
+    return outcome(connection[0]);
+  }
+
   public String cached(String url) throws IOException {
     ResponseCache.setDefault(new HitCache());
     try {

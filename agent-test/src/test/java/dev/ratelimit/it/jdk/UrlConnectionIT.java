@@ -81,6 +81,14 @@ class UrlConnectionIT extends WireCases {
   }
 
   @Test
+  void disconnectingJustAsTheThrottlingResponseArrivesEndsTheCall() {
+    server.replies(status(429));
+
+    assertThat(call("disconnectOnResponse")).isEqualTo("java.net.SocketException: Socket closed");
+    assertThat(server.seen).hasSize(1);
+  }
+
+  @Test
   void aRefusedConnectionStaysRefused() {
     permitsUsed();
 

@@ -55,6 +55,12 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     Step next = Step.ANSWERED;
     try {
       ResponseHead head = complete(invocation, progress.call());
+      if (progress.disconnected) {
+        // The JDK would go on to a socket that it no longer has.
+        head.clear();
+        progress.call().failed(true);
+        throw cancelled();
+      }
       if (unanswered != null || head.status() == CONTINUE) {
         next = Step.WRITTEN;
       } else if (head.status() == ResponseHead.NONE) {
@@ -105,6 +111,9 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     } catch (SecurityException e) {
       throw invocation.deliberate(e);
     } catch (RuntimeException | LinkageError e) {
+      if (progress.disconnected) {
+        throw cancelled();
+      }
       Log.fault("sending a request again", e);
       throw new IOException("the throttled request could not be sent again", e);
     }
@@ -112,6 +121,9 @@ final class Attempts extends BlockingExchange<ResponseHead> {
 
   private void writeAgain() throws IOException {
     try {
+      if (progress.disconnected) {
+        throw cancelled();
+      }
       reconnect();
     } catch (SocketTimeoutException e) {
       progress.call().failed(false);
@@ -237,7 +249,7 @@ final class Attempts extends BlockingExchange<ResponseHead> {
 
   /** What {@code disconnect()} makes of a read that is under way. */
   @Override
-  protected Exception cancelled() {
+  protected IOException cancelled() {
     return new SocketException("Socket closed");
   }
 }

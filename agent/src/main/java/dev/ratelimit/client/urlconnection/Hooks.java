@@ -226,6 +226,7 @@ final class Hooks {
     public Object intercept(Invocation invocation) {
       Progress progress = governed(invocation.self());
       if (progress != null) {
+        progress.disconnected = true;
         progress.call().cancel();
         // At any other step a thread is at work on the request, and will report its outcome.
         if (progress.step == Step.WRITTEN) {

@@ -27,6 +27,9 @@ final class Progress {
   private final @Nullable Call call;
   volatile Step step = Step.ADMITTED;
 
+  /** Set by any thread, just before the JDK takes the socket away. */
+  volatile boolean disconnected;
+
   /** In streaming mode. */
   @Nullable BodyCopy body;
 
