@@ -48,16 +48,18 @@ final class WireServer implements AutoCloseable {
   private final Queue<Reply> script = new ConcurrentLinkedQueue<>();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final Thread acceptor;
 
   WireServer() throws IOException {
-    inBackground(
-        () -> {
-          while (true) {
-            Socket socket = listener.accept();
-            sockets.add(socket);
-            inBackground(() -> serve(socket));
-          }
-        });
+    acceptor =
+        inBackground(
+            () -> {
+              while (true) {
+                Socket socket = listener.accept();
+                sockets.add(socket);
+                inBackground(() -> serve(socket));
+              }
+            });
   }
 
   /** A whole response with a body, which is its status in words. */
@@ -137,7 +139,7 @@ final class WireServer implements AutoCloseable {
     void run() throws Exception;
   }
 
-  private static void inBackground(Task task) {
+  private static Thread inBackground(Task task) {
     Thread thread =
         new Thread(
             () -> {
@@ -149,11 +151,18 @@ final class WireServer implements AutoCloseable {
             });
     thread.setDaemon(true);
     thread.start();
+    return thread;
   }
 
   @Override
   public void close() throws IOException {
     listener.close();
+    try {
+      // The port stays open until the thread has left accept().
+      acceptor.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     for (Socket socket : sockets) {
       socket.close();
     }
