@@ -1,5 +1,7 @@
 package dev.ratelimit.rule;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -193,7 +195,7 @@ public final class Match {
     }
 
     public Builder method(String glob) {
-      if (!consistsOf(glob, "*-_")) {
+      if (!isToken(glob, "*-_")) {
         throw new IllegalArgumentException(
             "must be one method, such as \"GET\", or a list, such as [\"POST\", \"PUT\"]");
       }
@@ -230,10 +232,15 @@ public final class Match {
 
   /** The name in lower case, if it is a token (RFC 9110, 5.6.2) and not meant as a glob. */
   static String headerName(String name) {
-    if (!consistsOf(name, "!#$%&'+-.^_`|~")) {
+    if (!isToken(name, "!#$%&'+-.^_`|~")) {
       throw new IllegalArgumentException("must name a header, such as X-Tenant");
     }
     return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** Methods and header names are ASCII on the wire, so a look-alike letter would never match. */
+  private static boolean isToken(String text, String besidesLettersAndDigits) {
+    return consistsOf(text, besidesLettersAndDigits) && US_ASCII.newEncoder().canEncode(text);
   }
 
   private static boolean consistsOf(String text, String besidesLettersAndDigits) {

@@ -250,6 +250,8 @@ class RuleFileTest {
               'match': {'host': '${OPEN'}                         | no part of a ${NAME}
               'match': {'scheme': 'ftp'}                          | "http" or "https"
               'match': {'method': 'GET,POST'}                     | one method
+              'match': {'method': 'ＰＯＳＴ'}                       | one method
+              'match': {'headers': {'Х-Tenant': true}}            | must name a header
               'match': {'port': 70000}                            | from 1 to 65535
               'match': {'path': 'v1'}                             | start with /
               'match': {'path': '/a?b=c'}                         | "query" matches parameters
