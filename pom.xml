@@ -19,6 +19,7 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <formatter.version>1.28.0</formatter.version>
     <jackson.version>2.23.0</jackson.version>
   </properties>
 
@@ -125,6 +126,16 @@
         <skipTests>true</skipTests>
       </properties>
     </profile>
+    <!-- The formatter that runs on JDK 25 does not run on 17. -->
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given. "mvn spotless:apply" formats the code. -->
     <profile>
       <id>lint</id>
@@ -145,7 +156,7 @@
                   <include>src/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>

@@ -78,7 +78,7 @@ final class Lanes {
     }
     wait.lane = lane;
     wait.pausedAtJoin = lane.pausedNanos(now);
-    count(lane, 1, now);
+    count(lane, wait.ticket, 1, now);
   }
 
   /** Takes a waiter out, and books the time for which the server's word has held it. */
@@ -90,7 +90,7 @@ final class Lanes {
     wait.lane = null;
     wait.reason = lane.reason;
     wait.ticket.pausedNanos += lane.pausedNanos(now) - wait.pausedAtJoin;
-    count(lane, -1, now);
+    count(lane, wait.ticket, -1, now);
     boolean leads = lane.isLedBy(wait.ticket.place);
     if (leads) {
       withdraw(lane);
@@ -155,11 +155,13 @@ final class Lanes {
     }
   }
 
-  private void count(Lane lane, int change, long now) {
+  private void count(Lane lane, Ticket ticket, int change, long now) {
     for (int i = 0; i < lane.needs.quotas.length; i++) {
       Line line = lineOf(lane.needs.quotas[i]);
       line.waiting += change;
-      line.costWaiting += (long) change * lane.claims()[i].cost;
+      long cost = (long) change * lane.claims()[i].cost;
+      line.costWaiting += cost;
+      line.costResending += ticket.resending ? cost : 0;
       Scope scope = line.quota.scope;
       scope.notices.noteWaiting(scope.count(Counter.WAITING), now);
       scope.add(Counter.WAITING, change);

@@ -20,6 +20,9 @@ final class Line extends Alarms.Alarm {
   long waiting;
   long costWaiting;
 
+  /** The part of that which is owed to calls that are to be sent again. */
+  long costResending;
+
   private long pausedNanos;
   private long pausedSince = -1;
 

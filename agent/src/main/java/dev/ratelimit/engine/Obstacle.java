@@ -54,7 +54,7 @@ final class Obstacle {
   }
 
   /** The least time for which written limits hold a call that has so much cost ahead of it. */
-  long writtenNanos(Ticket ticket, int costAhead, long now) {
+  long writtenNanos(Ticket ticket, long costAhead, long now) {
     written.clear();
     for (Claim claim : ticket.claims.all) {
       claim.quota().holdWritten(now, claim.cost, costAhead, 0, written);

@@ -117,12 +117,12 @@ final class Quota {
    * @param keptBack the cost of an earlier waiter, or 0
    * @param dueNanos how far that waiter is from being let go by its other quotas
    */
-  void holdWritten(long now, int cost, int keptBack, long dueNanos, Hold hold) {
+  void holdWritten(long now, int cost, long keptBack, long dueNanos, Hold hold) {
     if (scope.pausedByHand) {
       hold.untilEvent(FOREVER, Reason.PAUSED_BY_HAND);
     }
     for (Meter meter : meters) {
-      int kept = keptBack > 0 && dueNanos <= meter.spanNanos() ? keptBack : 0;
+      long kept = keptBack > 0 && dueNanos <= meter.spanNanos() ? keptBack : 0;
       hold.forAtLeast(meter.waitNanos(now, cost, kept, costInFlight), Reason.LIMIT);
     }
     if (refusal != null) {

@@ -135,16 +135,17 @@ final class Responses {
     obstacle.find(ticket, true, now);
     // Other responses may have asked for longer. Jitter and rounding add at most a second to that.
     long serverNanos = Math.max(pauseNanos, obstacle.serverNanos() - SECOND);
-    int costAhead = word.resendCost() - (ticket.resending ? ticket.claims.home.cost : 0);
-    long waitNanos =
-        Math.max(serverNanos, obstacle.writtenNanos(ticket, Math.max(0, costAhead), now));
+    // A call that was refused with this one may still be discarding its response, in no line yet.
+    Line line = ticket.claims.home.quota().line;
+    long costAhead = Math.max(word.resendCost(), line == null ? 0 : line.costResending);
+    long waitNanos = Math.max(serverNanos, obstacle.writtenNanos(ticket, costAhead, now));
     long lifetimeNanos = Signatures.lifetimeNanos(ticket.request);
     ticket.signedUntil = ticket.openedAt + lifetimeNanos;
     boolean inTime =
         serverNanos <= ticket.pauseLeftNanos()
             && waitNanos <= ticket.waitLeftNanos()
             && now + waitNanos < ticket.signedUntil;
-    if (inTime && !ticket.resending) {
+    if (inTime) {
       word.noteResend(ticket.claims.home.cost);
     }
     return inTime;

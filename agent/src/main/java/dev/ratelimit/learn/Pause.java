@@ -15,7 +15,7 @@ final class Pause {
   /** Calls that were refused together count once. */
   private int refusals;
 
-  /** The cost of the refused calls that are to go again. */
+  /** The cost of the calls that were last refused together, and are to go again. */
   int resendCost;
 
   long leftNanos(long now) {
@@ -31,6 +31,7 @@ final class Pause {
   long refused(Reply reply, Retry retry, Random random) {
     if (precedes(reply)) {
       refusals++;
+      resendCost = 0;
       lastRefusalAt = reply.arrivedAt;
     }
     long waitNanos = askedFor(reply);

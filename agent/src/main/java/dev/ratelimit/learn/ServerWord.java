@@ -70,7 +70,7 @@ public final class ServerWord {
     }
   }
 
-  /** The cost of the calls that are to be sent again after the present pause. */
+  /** The cost of the calls that were last refused together, and are to go again. */
   public int resendCost() {
     return pause == null ? 0 : pause.resendCost;
   }
