@@ -1,10 +1,12 @@
 package dev.ratelimit.engine;
 
+import dev.ratelimit.limit.Standing;
 import dev.ratelimit.rule.Limit;
 import dev.ratelimit.rule.Request;
 import dev.ratelimit.rule.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The permits of one send, as a {@link Store} sees them. */
 public interface Lease {
@@ -28,6 +30,7 @@ public interface Lease {
   /** What the send takes of one quota. */
   final class Part {
     final Quota quota;
+    volatile @Nullable Standing standing;
     private final Rule rule;
     private final Request request;
     private final boolean isFurtherKey;
@@ -70,6 +73,11 @@ public interface Lease {
     /** For each written limit, itself or what the server has told this JVM in its place. */
     public List<Limit> limits() {
       return limits;
+    }
+
+    /** Tells the operator how all JVMs' use stands. It takes effect with the answer. */
+    public void show(@Nullable Standing shared) {
+      standing = shared;
     }
 
     public int cost() {

@@ -47,6 +47,9 @@ final class Quota {
   /** Null unless a store has refused this quota of late. */
   @Nullable Refusal refusal;
 
+  /** Null without a store. */
+  @Nullable SharedUse sharedUse;
+
   /** Calls that await the store's answer. */
   int asking;
 
@@ -99,6 +102,7 @@ final class Quota {
     }
     terms = latest;
     refusal = null;
+    sharedUse = null;
     fitMeters(now, clock);
   }
 

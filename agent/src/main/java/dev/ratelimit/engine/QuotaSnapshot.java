@@ -8,6 +8,7 @@ import dev.ratelimit.learn.ServerWord;
 import dev.ratelimit.limit.Arithmetic;
 import dev.ratelimit.limit.Meter;
 import dev.ratelimit.limit.Reason;
+import dev.ratelimit.limit.Standing;
 import dev.ratelimit.rule.Limit;
 import dev.ratelimit.status.QuotaStatus;
 import dev.ratelimit.status.Source;
@@ -62,14 +63,19 @@ final class QuotaSnapshot implements QuotaStatus {
   private void readMeters(Quota quota, long costWaiting, long now) {
     Meter[] meters = quota.meters();
     for (int i = 0; i < meters.length; i++) {
-      Limit inForce = meters[i].limit();
-      long left = meters[i].remaining(now, quota.costInFlight);
-      Source from = quota.follows(i) ? Source.LEARNED : Source.WRITTEN;
-      consider(from, inForce.requests(), inForce.perNanos(), left, meters[i].resetNanos(now));
+      Standing own = new Standing(meters[i], now, quota.costInFlight);
+      consider(quota.follows(i) ? Source.LEARNED : Source.WRITTEN, own, own.resetNanos());
       if (costWaiting > 0) {
         drainNanos =
             Math.max(drainNanos, meters[i].drainNanos(now, costWaiting, quota.costInFlight));
       }
+    }
+    SharedUse shared = quota.sharedUse;
+    if (shared != null && now < shared.resetAt) {
+      boolean written =
+          quota.rule().limits().stream()
+              .anyMatch(each -> each.requests() == shared.standing.limit().requests());
+      consider(written ? Source.WRITTEN : Source.LEARNED, shared.standing, shared.resetAt - now);
     }
   }
 
@@ -86,6 +92,11 @@ final class QuotaSnapshot implements QuotaStatus {
       consider(Source.LEARNED, per / spacingNanos, per, 0, spacingNanos);
       drainNanos = Math.max(drainNanos, pausedNanos + Arithmetic.times(costWaiting, spacingNanos));
     }
+  }
+
+  private void consider(Source from, Standing standing, long reset) {
+    Limit inForce = standing.limit();
+    consider(from, inForce.requests(), inForce.perNanos(), standing.remaining(), reset);
   }
 
   private void consider(Source from, long requests, long perNanos, long left, long reset) {

@@ -1,5 +1,6 @@
 package dev.ratelimit.engine;
 
+import dev.ratelimit.limit.Standing;
 import dev.ratelimit.rule.StoreSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ final class StoreAnswers implements Sharing.Answers {
   public void granted(Sharing.Permits permits) {
     engine.turns.act(
         now -> {
-          Ticket.Wait wait = stopAsking(permits);
+          Ticket.Wait wait = stopAsking(permits, now);
           if (wait == null) {
             return;
           }
@@ -57,7 +58,7 @@ final class StoreAnswers implements Sharing.Answers {
   }
 
   private void waitAgain(Sharing.Permits permits, long now) {
-    Ticket.Wait wait = stopAsking(permits);
+    Ticket.Wait wait = stopAsking(permits, now);
     if (wait != null) {
       wait.ticket.permits = null;
       engine.flights.retract(wait.ticket, now);
@@ -65,7 +66,11 @@ final class StoreAnswers implements Sharing.Answers {
     }
   }
 
-  private static Ticket.@Nullable Wait stopAsking(Sharing.Permits permits) {
+  private static Ticket.@Nullable Wait stopAsking(Sharing.Permits permits, long now) {
+    for (Lease.Part part : permits.parts()) {
+      Standing standing = part.standing;
+      part.quota.sharedUse = standing == null ? null : new SharedUse(standing, now);
+    }
     boolean wasAsking = permits.isAsking();
     permits.setAsking(false);
     return wasAsking ? permits.ticket.wait : null;

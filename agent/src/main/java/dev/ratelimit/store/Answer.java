@@ -40,6 +40,7 @@ final class Answer {
       } else {
         seats[i].queue(cost, backlog, verdicts[i], refusal.dueNanos(), askAgainNanos);
       }
+      flight.part(i).show(seats[i].standing());
     }
   }
 

@@ -53,6 +53,17 @@ class SharingTest {
   }
 
   @Test
+  void remainingCountsEveryJvmsCalls() {
+    fleet.start(limit(225, "5m")).get(100);
+    fleet.run(100);
+    Node restarted = fleet.start(limit(225, "5m"));
+    restarted.get(1);
+    fleet.run(100);
+    assertThat(restarted.engine().monitor().rules().get(0).busiest().get(0).remaining())
+        .isEqualTo(124);
+  }
+
+  @Test
   void waitersDoNotPoll() {
     fleet.start(limit(1, "1h")).get(1);
     fleet.run(100);

@@ -2,6 +2,7 @@ package dev.ratelimit.store.record;
 
 import static dev.ratelimit.limit.Arithmetic.SECOND;
 
+import dev.ratelimit.limit.Standing;
 import dev.ratelimit.rule.Limit;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -181,6 +182,16 @@ public final class QuotaRecord {
         word.hold(report, cost, inFlight.total(), time, verdict);
       }
       return verdict;
+    }
+
+    /** How the tightest limit stands, or null if the rule has none. */
+    public @Nullable Standing standing() {
+      Standing tightest = null;
+      for (Gauge gauge : own) {
+        Standing each = new Standing(gauge.meter(), now.nanos(), gauge.held.total());
+        tightest = tightest == null || each.remaining() < tightest.remaining() ? each : tightest;
+      }
+      return tightest;
     }
 
     /**
