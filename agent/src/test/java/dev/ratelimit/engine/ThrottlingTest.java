@@ -235,4 +235,16 @@ class ThrottlingTest {
 
     assertThat(gone(calls)).isEqualTo(1);
   }
+
+  @Test
+  void longRunOfRefusalsDoesNotEndRetriesWhileEveryPermitIsFree() {
+    Rig rig =
+        Rig.withRule(OFF + ", 'maxWait': '5s', 'retry': {'attempts': 2}, " + limit(10, "10s"));
+    for (int i = 0; i < 30; i++) {
+      Sent call = rig.at(20 * i + "s").get();
+      assertThat(call.answer(429, "Retry-After: 1")).isTrue();
+      rig.at(20 * i + 2 + "s");
+      assertThat(call.answer(429, "Retry-After: 1")).isFalse();
+    }
+  }
 }
