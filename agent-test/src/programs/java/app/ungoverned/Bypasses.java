@@ -6,8 +6,10 @@ import org.apache.http.HttpHost;
 import org.apache.http.impl.nio.client.CloseableHttpPipeliningClient;
 import org.apache.http.impl.nio.client.HttpAsyncClients;
 import org.apache.http.message.BasicHttpRequest;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.client.HttpClient;
 
-/** Twice pipelines a request, and twice leases an endpoint, at the given origin. */
+/** Pipelines a request, leases an endpoint and opens a WebSocket, twice, at the given origin. */
 public final class Bypasses {
   private Bypasses() {}
 
@@ -28,6 +30,12 @@ public final class Bypasses {
             .lease(org.apache.hc.core5.http.HttpHost.create(arguments[0]), null)
             .get()
             .releaseAndDiscard();
+        HttpClient.create()
+            .websocket()
+            .uri(arguments[0].replace("http", "ws"))
+            .connect()
+            .onErrorResume(refused -> Mono.empty())
+            .block();
       }
     }
   }

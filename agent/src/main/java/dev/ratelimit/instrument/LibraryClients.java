@@ -13,9 +13,19 @@ final class LibraryClients {
       okHttp(),
       reactorNetty(),
       spring(),
+      // These adapters also name Okio, Netty and Reactor, which a copy may have moved anywhere. The
+      // originals fit these two entries as well, but the first entry that fits a class decides.
+      new Client("OkHttp", "okhttp3")
+          .relocatable()
+          .ungoverned("internal.connection.ConnectInterceptor"),
+      new Client("Reactor Netty", "reactor.netty.http.client")
+          .relocatable()
+          .ungoverned("HttpClientConnect$MonoHttpConnect"),
       new Client("Jetty's HttpClient", "org.eclipse.jetty.client").ungoverned("HttpClient"),
       new Client("Vert.x's HttpClient", "io.vertx.core.http.impl").ungoverned("HttpClientImpl"),
-      new Client("AsyncHttpClient", "org.asynchttpclient").ungoverned("DefaultAsyncHttpClient"),
+      new Client("AsyncHttpClient", "org.asynchttpclient")
+          .relocatable()
+          .ungoverned("DefaultAsyncHttpClient"),
       new Client("AsyncHttpClient 1", "com.ning.http.client").ungoverned("AsyncHttpClient"),
       new Client("OkHttp 2", "com.squareup.okhttp").ungoverned("Call"),
       new Client("Armeria's WebClient", "com.linecorp.armeria.client")
@@ -24,9 +34,11 @@ final class LibraryClients {
           .ungoverned("DefaultHttpClient"),
       new Client("Ktor's CIO engine", "io.ktor.client.engine.cio").ungoverned("CIOEngine"),
       new Client("The AWS SDK's Netty client", "software.amazon.awssdk.http.nio.netty")
+          .relocatable()
           .ungoverned("NettyNioAsyncHttpClient"),
       new Client("The AWS SDK's CRT client", "software.amazon.awssdk.http.crt")
-          .ungoverned("AwsCrtHttpClientBase"),
+          .ungoverned("AwsCrtAsyncHttpClient")
+          .ungoverned("AwsCrtHttpClient"),
     };
   }
 
@@ -89,6 +101,7 @@ final class LibraryClients {
 
   private static Client commons() {
     return new Client("Commons HttpClient", "org.apache.commons.httpclient")
+        .relocatable()
         .hook("HttpMethodDirector", "commons.Director", "executeWithRetry(HttpMethod)")
         .hook("HttpMethodBase", "commons.Director$Wire", "execute(HttpState, HttpConnection)")
         .hook("HttpMethodBase", "commons.Director$Abort", "abort()");

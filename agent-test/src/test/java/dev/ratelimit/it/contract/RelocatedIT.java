@@ -23,7 +23,16 @@ class RelocatedIT {
         @Override
         public String map(String name) {
           return name.replaceFirst("^org/apache/http/", "com/vendor/thirdparty/http/")
-              .replaceFirst("^org/apache/hc/", "com/vendor/shaded/org/apache/hc/");
+              .replaceFirst("^org/apache/hc/", "com/vendor/shaded/org/apache/hc/")
+              .replaceFirst("^org/apache/commons/httpclient/", "com/vendor/web/");
+        }
+
+        /** Commons HttpClient is so old that its class literals are strings. */
+        @Override
+        public Object mapValue(Object value) {
+          return value instanceof String text
+              ? text.replace("org.apache.commons.httpclient.", "com.vendor.web.")
+              : super.mapValue(value);
         }
       };
 
@@ -42,6 +51,11 @@ class RelocatedIT {
   @TestFactory
   List<DynamicTest> apache5() throws Exception {
     return relocated("Apache5");
+  }
+
+  @TestFactory
+  List<DynamicTest> commons() throws Exception {
+    return relocated("Commons");
   }
 
   private List<DynamicTest> relocated(String driver) throws Exception {

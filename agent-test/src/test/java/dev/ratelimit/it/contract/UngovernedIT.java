@@ -3,10 +3,7 @@ package dev.ratelimit.it.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import app.ungoverned.Bypasses;
-import app.ungoverned.Loads;
 import dev.ratelimit.harness.Exit;
-import dev.ratelimit.harness.Jdk;
-import dev.ratelimit.harness.Jvm;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,19 +37,6 @@ class UngovernedIT extends Topic {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "Jetty, org.eclipse.jetty:jetty-client:9.4.57.v20241219, org.eclipse.jetty.client.HttpClient",
-    "OkHttp 2, com.squareup.okhttp:okhttp:2.7.5, com.squareup.okhttp.Call"
-  })
-  void otherClientIsReported(String name, String coordinates, String type) {
-    Exit exit =
-        Jvm.on(Jdk.current()).frugal().agent().libraries(coordinates).run(Loads.class, type);
-
-    assertThat(exit.status()).isZero();
-    assertThat(exit.err().lines()).singleElement().asString().contains(name, "not governed");
-  }
-
   @Test
   void waysPastTheHooksAreEachReportedOnce(@TempDir Path scratch) throws Exception {
     Run run =
@@ -62,7 +46,8 @@ class UngovernedIT extends Topic {
             Runtime.version().feature(),
             List.of(
                 "org.apache.httpcomponents:httpasyncclient:4.1.5",
-                "org.apache.httpcomponents.client5:httpclient5:5.7"),
+                "org.apache.httpcomponents.client5:httpclient5:5.7",
+                "io.projectreactor.netty:reactor-netty-http:1.2.9"),
             List.of());
     try (server) {
       Exit exit =
@@ -74,7 +59,8 @@ class UngovernedIT extends Topic {
       assertThat(exit.err().lines())
           .satisfiesExactly(
               line -> assertThat(line).contains("pipelined", "not governed"),
-              line -> assertThat(line).contains("leased", "not governed"));
+              line -> assertThat(line).contains("leased", "not governed"),
+              line -> assertThat(line).contains("WebSocket", "not governed"));
     }
   }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Hooks the step of HttpMethodDirector's loop that sends one hop. */
 final class Director implements Interceptor {
   private static final Members DIRECTOR =
-      Members.of("org.apache.commons.httpclient.HttpMethodDirector", HttpMethod.class);
+      Members.of(HttpMethod.class.getName() + "Director", HttpMethod.class);
   private static final Members.Slot<HttpConnection> CONNECTION = DIRECTOR.field("conn");
   private static final Members.Slot<HttpConnectionManager> POOL =
       DIRECTOR.field("connectionManager");

@@ -2,6 +2,7 @@ package dev.ratelimit.client.reactor;
 
 import dev.ratelimit.client.Members;
 import dev.ratelimit.client.Requests;
+import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.Request;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
@@ -42,9 +43,14 @@ final class Target {
 
   /** Null unless this is the handler of a plain HTTP call. */
   static @Nullable Target of(Object handler) {
-    return HANDLER.type().isInstance(handler) && WEB_SOCKET.get(handler) == null
-        ? new Target(handler)
-        : null;
+    if (!HANDLER.type().isInstance(handler)) {
+      return null;
+    }
+    if (WEB_SOCKET.get(handler) != null) {
+      Log.once("WebSocket handshakes of Reactor Netty are not governed");
+      return null;
+    }
+    return new Target(handler);
   }
 
   /** The headers that are known before the call has a connection. */
