@@ -2,10 +2,15 @@ package app.contract;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import okhttp3.Call;
 import okhttp3.Callback;
+import okhttp3.Cookie;
+import okhttp3.CookieJar;
 import okhttp3.Credentials;
+import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -77,6 +82,27 @@ public class OkHttp implements Driver {
         Reply.copy(once, sink.outputStream());
       }
     };
+  }
+
+  /** With a cookie jar. */
+  public static final class Cookies extends OkHttp {
+    public Cookies(Settings settings) {
+      super(builder(settings).cookieJar(new Jar()).build());
+    }
+  }
+
+  private static final class Jar implements CookieJar {
+    private final List<Cookie> cookies = new CopyOnWriteArrayList<>();
+
+    @Override
+    public void saveFromResponse(HttpUrl url, List<Cookie> received) {
+      cookies.addAll(received);
+    }
+
+    @Override
+    public List<Cookie> loadForRequest(HttpUrl url) {
+      return cookies;
+    }
   }
 
   /** By {@code enqueue}. */
