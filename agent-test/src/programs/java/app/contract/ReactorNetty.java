@@ -4,6 +4,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpMethod;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import reactor.core.Disposable;
@@ -16,6 +17,8 @@ import reactor.netty.transport.ProxyProvider;
 
 /** Reactor Netty's own API. It uses nothing newer than 1.0. */
 public class ReactorNetty implements Driver {
+  private static final int PIECE = 16 * 1024;
+
   private final HttpClient client;
 
   public ReactorNetty(Settings settings) {
@@ -76,7 +79,12 @@ public class ReactorNetty implements Driver {
   /** A one-shot body is empty for its second subscriber. */
   static Flux<byte[]> body(Order order) {
     AtomicBoolean spent = new AtomicBoolean();
-    return Flux.defer(() -> spent.getAndSet(order.oneShot) ? Flux.empty() : Flux.just(order.body));
+    return Flux.defer(() -> spent.getAndSet(order.oneShot) ? Flux.empty() : pieces(order.body));
+  }
+
+  private static Flux<byte[]> pieces(byte[] body) {
+    return Flux.range(0, (body.length - 1) / PIECE + 1)
+        .map(i -> Arrays.copyOfRange(body, i * PIECE, Math.min(body.length, (i + 1) * PIECE)));
   }
 
   static Mono<?> answer(Reply reply, int status, String header, Mono<byte[]> body) {

@@ -15,7 +15,7 @@ import okhttp3.Request;
 import okhttp3.Response;
 
 /** Works an OkHttp dispatcher by commands on standard input, and prints how each call ends. */
-public final class Pending implements Callback {
+public class Pending implements Callback {
   private Pending() {}
 
   /** The argument is a directory for a cache. */
@@ -29,6 +29,14 @@ public final class Pending implements Callback {
     OkHttpClient cached =
         plain.newBuilder().cache(new Cache(new File(arguments[0]), 1 << 20)).build();
     OkHttpClient hurried = cached.newBuilder().callTimeout(300, TimeUnit.MILLISECONDS).build();
+    OkHttpClient offline =
+        plain
+            .newBuilder()
+            .addInterceptor(
+                chain -> {
+                  throw new IOException("offline");
+                })
+            .build();
     Scanner input = new Scanner(System.in, "UTF-8");
     while (input.hasNext()) {
       String command = input.next();
@@ -36,6 +44,12 @@ public final class Pending implements Callback {
         System.out.println(dispatcher.queuedCallsCount() + " " + dispatcher.runningCallsCount());
       } else if (command.equals("cancel")) {
         dispatcher.cancelAll();
+      } else if (command.equals("shutdown")) {
+        dispatcher.executorService().shutdown();
+      } else if (command.equals("offline")) {
+        offline
+            .newCall(new Request.Builder().url(input.next()).build())
+            .enqueue(new Fallback(plain));
       } else {
         OkHttpClient client =
             command.equals("plain") ? plain : command.equals("cached") ? cached : hurried;
@@ -52,5 +66,24 @@ public final class Pending implements Callback {
   @Override
   public void onFailure(Call call, IOException failure) {
     System.out.println(call.isCanceled() ? "cancelled" : failure.toString());
+  }
+
+  /** Answers a failure by making the same request twice, from within the callback. */
+  private static final class Fallback extends Pending {
+    private final OkHttpClient client;
+
+    Fallback(OkHttpClient client) {
+      this.client = client;
+    }
+
+    @Override
+    public void onFailure(Call call, IOException failure) {
+      try {
+        onResponse(call, client.newCall(call.request()).execute());
+        onResponse(call, client.newCall(call.request()).execute());
+      } catch (IOException e) {
+        super.onFailure(call, e);
+      }
+    }
   }
 }

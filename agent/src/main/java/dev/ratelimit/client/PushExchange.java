@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the client's response
  */
 public abstract class PushExchange<R> extends AsyncExchange<R> {
+  private final Call call;
   private volatile @Nullable Attempt latest;
   private volatile boolean failureKnown;
 
@@ -27,6 +28,7 @@ public abstract class PushExchange<R> extends AsyncExchange<R> {
    */
   protected PushExchange(Call call, boolean mayWait) {
     super(call, !mayWait || Nesting.isNested());
+    this.call = call;
   }
 
   /** Sends the request once, with callbacks that report to the attempt. */
@@ -86,6 +88,11 @@ public abstract class PushExchange<R> extends AsyncExchange<R> {
 
     private Attempt(boolean repeats) {
       this.repeats = repeats;
+    }
+
+    /** Reports that a piece of the request's body is being written. */
+    public void progress() {
+      call.progress();
     }
 
     /** Reports the headers. True if the application must not see this response. */

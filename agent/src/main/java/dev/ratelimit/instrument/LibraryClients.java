@@ -66,6 +66,7 @@ final class LibraryClients {
           "impl.nio.client.MinimalClientExchangeHandlerImpl"
         }) {
       client
+          .hook(handler, "apache4.AsyncHook$ProduceContent", "produceContent(..)")
           .hook(handler, "apache4.AsyncHook$ResponseReceived", "responseReceived(..)")
           .hook(handler, "apache4.AsyncHook$ConsumeContent", "consumeContent(..)")
           .hook(handler, "apache4.AsyncHook$ResponseCompleted", "responseCompleted()")
@@ -114,11 +115,18 @@ final class LibraryClients {
             .hook("internal.connection.RealCall$AsyncCall", "okhttp.Dispatch", "run()")
             .hook("RealCall$AsyncCall", "okhttp.Dispatch$Early", "execute()", "run()")
             .hook("internal.connection.Transmitter", "okhttp.Trip$CancelTransmitter", "cancel()")
+            .hook("internal.connection.Exchange$RequestBodySink", "okhttp.Upload", "write(..)")
+            .hook("internal.http.CallServerInterceptor$CountingSink", "okhttp.Upload", "write(..)")
             .hook("Dispatcher", "okhttp.Bench$CancelAll", "cancelAll()")
             .hook("Dispatcher", "okhttp.Bench$Queued", "queuedCalls()", "queuedCallsCount()");
     for (String call : new String[] {"internal.connection.RealCall", "RealCall"}) {
       client
           .hook(call, "okhttp.Trip$Enqueue", "enqueue(Callback)")
+          .hook(
+              call,
+              "okhttp.Reservation$Span",
+              "getResponseWithInterceptorChain(..)",
+              "getResponseWithInterceptorChain$okhttp()")
           .hook(call, "okhttp.Trip$Cancel", "cancel()");
     }
     return client;

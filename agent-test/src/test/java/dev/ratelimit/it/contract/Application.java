@@ -42,6 +42,17 @@ final class Application implements AutoCloseable {
     reader.start();
   }
 
+  /** An application with the newest version of each of these drivers' libraries. */
+  static Application withNewest(List<String> drivers, Path scratch)
+      throws IOException, GeneralSecurityException {
+    List<String> coordinates =
+        drivers.stream()
+            .flatMap(driver -> Matrix.newestWith(driver).coordinates().stream())
+            .distinct()
+            .toList();
+    return new Application(new Run("several", "", 17, coordinates, List.of()), scratch);
+  }
+
   /** All but the class path. */
   static Jvm jvm(Run run, Path scratch) throws IOException, GeneralSecurityException {
     Jvm jvm = Jvm.on(Jdk.of(run.jdk())).frugal();

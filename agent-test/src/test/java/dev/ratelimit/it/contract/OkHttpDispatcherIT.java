@@ -7,6 +7,7 @@ import dev.ratelimit.harness.Fork;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,6 +76,45 @@ class OkHttpDispatcherIT extends Topic {
 
     assertThat(app.ask(enqueue("cached", "hourly"))).isEqualTo("body 200");
     assertThat(app.ask(enqueue("hurried", "hourly") + "-not-cached")).isEqualTo("cancelled");
+    assertThat(server.arrivals).hasSize(1);
+  }
+
+  @Test
+  void pastTheSpareThreadsCallsToOtherHostsStillGoOn() throws Exception {
+    assertThat(app.ask(enqueue("plain", "hourly"))).isEqualTo("body 200");
+    for (int i = 0; i < 200; i++) {
+      app.send(enqueue("cached", "hourly"));
+    }
+    while (!app.ask("count").equals("195 5")) {
+      Thread.sleep(20);
+    }
+
+    assertThat(app.ask("plain " + server.origin("localhost") + "/free")).isEqualTo("body 200");
+  }
+
+  @Test
+  void isSentAfterItsExecutorHasBeenShutDown() throws Exception {
+    CompletableFuture<Void> held = server.holds();
+    app.send(enqueue("plain", "counted"));
+    server.awaitRequests(1);
+    app.send(enqueue("plain", "counted"));
+    while (!app.ask("count").equals("1 1")) {
+      Thread.sleep(20);
+    }
+    app.send("shutdown");
+    app.ask("count");
+
+    held.complete(null);
+
+    assertThat(app.finish().out().lines().filter(line -> !line.matches("\\d \\d")))
+        .containsExactly("body 200", "body 200");
+  }
+
+  @Test
+  void callbackOfAnUnsentCallFindsItsPermitBackAndIsGoverned() throws IOException {
+    assertThat(app.ask(enqueue("offline", "per-token") + "?page=1")).isEqualTo("body 200");
+
+    assertThat(app.readLine()).contains("maxWait");
     assertThat(server.arrivals).hasSize(1);
   }
 

@@ -31,6 +31,17 @@ abstract class AsyncHook implements Interceptor {
     }
   }
 
+  static final class ProduceContent extends AsyncHook {
+    @Override
+    public Object intercept(Invocation invocation) {
+      PushExchange<HttpResponse>.Attempt attempt = attemptOf(invocation);
+      if (attempt != null) {
+        attempt.progress();
+      }
+      return UNTOUCHED;
+    }
+  }
+
   static final class ResponseReceived extends AsyncHook {
     @Override
     public @Nullable Object intercept(Invocation invocation) {

@@ -28,6 +28,7 @@ final class AttemptBody implements AsyncEntityProducer {
   @Override
   public void produce(DataStreamChannel channel) throws IOException {
     if (!attempt.isDiscarded()) {
+      attempt.progress();
       body.produce(channel);
     }
   }

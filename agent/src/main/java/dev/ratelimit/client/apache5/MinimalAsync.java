@@ -179,6 +179,7 @@ final class MinimalAsync implements Interceptor {
       @Override
       public void produce(DataStreamChannel channel) throws IOException {
         if (!attempt.isDiscarded()) {
+          attempt.progress();
           super.produce(channel);
         }
       }

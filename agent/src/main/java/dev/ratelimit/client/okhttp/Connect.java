@@ -53,19 +53,24 @@ final class Connect implements Interceptor {
       throws Throwable {
     return call == null
         ? UNTOUCHED
-        : new Exchange(invocation, seat, reserved).run(invocation, call);
+        : new Exchange(invocation, call, seat, reserved).run(invocation, call);
   }
 
   private static final class Exchange extends BlockingExchange<okhttp3.Response> {
     private final Invocation invocation;
+    private final Call call;
     private final okhttp3.Interceptor.Chain chain;
     private final okhttp3.Request request;
     private final @Nullable Seat seat;
     private @Nullable CompletableFuture<Void> reserved;
 
     Exchange(
-        Invocation invocation, @Nullable Seat seat, @Nullable CompletableFuture<Void> reserved) {
+        Invocation invocation,
+        Call call,
+        @Nullable Seat seat,
+        @Nullable CompletableFuture<Void> reserved) {
       this.invocation = invocation;
+      this.call = call;
       this.seat = seat;
       this.reserved = reserved;
       chain = invocation.argument(0, okhttp3.Interceptor.Chain.class);
@@ -73,7 +78,7 @@ final class Connect implements Interceptor {
     }
 
     @Override
-    protected void await(Call call) throws IOException, InterruptedException {
+    protected void await(Call same) throws IOException, InterruptedException {
       CompletableFuture<Void> permit = reserved;
       reserved = null;
       if (permit != null) {
@@ -91,7 +96,7 @@ final class Connect implements Interceptor {
       if (request != chain.request()) {
         REQUEST.set(chain, request); // this link of the chain is made for this hop alone
       }
-      return (okhttp3.Response) invocation.proceed();
+      return (okhttp3.Response) Upload.during(call, invocation);
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.ratelimit.client.okhttp;
 
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
-import dev.ratelimit.client.Nesting;
 import dev.ratelimit.client.WeakIdentityMap;
 import okhttp3.OkHttpClient;
 import org.jspecify.annotations.Nullable;
@@ -40,19 +39,11 @@ class Dispatch implements Interceptor {
         return null;
       }
     }
-    boolean nested = Nesting.isNested();
-    if (reservation != null && reservation.call != null) {
-      Nesting.enter(); // an interceptor's own call must not wait for the permit held here
-    }
     trip.seat = seat;
     try {
       return invocation.proceed();
     } finally {
       trip.seat = null;
-      Nesting.leave(nested);
-      if (reservation != null) {
-        reservation.drop();
-      }
     }
   }
 

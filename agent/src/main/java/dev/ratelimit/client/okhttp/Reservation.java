@@ -1,6 +1,9 @@
 package dev.ratelimit.client.okhttp;
 
 import dev.ratelimit.client.Forecast;
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Nesting;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.engine.Gate;
 import java.util.concurrent.CompletableFuture;
@@ -51,6 +54,29 @@ final class Reservation {
   void drop() {
     if (open.getAndSet(false) && call != null) {
       call.failed(false);
+    }
+  }
+
+  /**
+   * Hooks the run of a call's interceptors. They may end it unsent, and the permit must be back
+   * before the application's callback makes calls of its own.
+   */
+  static final class Span implements Interceptor {
+    @Override
+    public Object intercept(Invocation invocation) throws Throwable {
+      Trip trip = Trip.find((okhttp3.Call) invocation.self());
+      Reservation reservation = trip == null ? null : trip.reservation;
+      if (reservation == null || reservation.call == null) {
+        return UNTOUCHED;
+      }
+      // An interceptor's own call must not wait for the permit held here.
+      boolean nested = Nesting.enter();
+      try {
+        return invocation.proceed();
+      } finally {
+        Nesting.leave(nested);
+        reservation.drop();
+      }
     }
   }
 }

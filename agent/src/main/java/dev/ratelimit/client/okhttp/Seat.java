@@ -4,6 +4,7 @@ import dev.ratelimit.client.Handoff;
 import dev.ratelimit.client.Members;
 import dev.ratelimit.client.Permits;
 import dev.ratelimit.engine.Call;
+import dev.ratelimit.log.Daemons;
 import java.io.IOException;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -32,12 +33,13 @@ final class Seat {
   @SuppressWarnings("FutureReturnValueIgnored") // the call finds the answer when it runs
   void leaveUntil(CompletableFuture<Void> permit) {
     Bench bench = Bench.of(dispatcher);
+    boolean daemon = Thread.currentThread().isDaemon();
     bench.add(call);
     internals.finished.call(dispatcher, task);
     permit.whenCompleteAsync(
         (granted, refusal) -> {
           try {
-            internals.enqueue.call(dispatcher, task);
+            resume(daemon);
           } finally {
             bench.remove(call);
           }
@@ -59,14 +61,31 @@ final class Seat {
       Permits.await(hop, permit);
     } finally {
       // Queueing for a seat could deadlock an executor whose threads are all here.
-      synchronized (dispatcher) {
-        internals.running.get(dispatcher).add(task);
-        if (internals.perHost != null) {
-          internals.perHost.get(task).incrementAndGet();
-        }
-      }
+      takeBack();
       bench.remove(call);
       bench.threads.release();
+    }
+  }
+
+  /** An executor that has been shut down meanwhile would have finished a call that it had begun. */
+  private void resume(boolean daemon) {
+    if (!dispatcher.executorService().isShutdown()) {
+      internals.enqueue.call(dispatcher, task);
+      return;
+    }
+    takeBack();
+    Thread last = new Daemons("okhttp-call").newThread((Runnable) task);
+    last.setDaemon(daemon);
+    last.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+    last.start();
+  }
+
+  private void takeBack() {
+    synchronized (dispatcher) {
+      internals.running.get(dispatcher).add(task);
+      if (internals.perHost != null) {
+        internals.perHost.get(task).incrementAndGet();
+      }
     }
   }
 

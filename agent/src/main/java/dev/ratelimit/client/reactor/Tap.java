@@ -22,12 +22,14 @@ final class Tap extends ChannelDuplexHandler {
   @Nullable HttpResponse response;
 
   private final Consumer<Written> beforeHeaders;
+  private final Runnable progress;
   private final Queue<Write> held = new ArrayDeque<>();
   private boolean holding;
   private @Nullable ChannelHandlerContext context;
 
-  Tap(Consumer<Written> beforeHeaders) {
+  Tap(Consumer<Written> beforeHeaders, Runnable progress) {
     this.beforeHeaders = beforeHeaders;
+    this.progress = progress;
   }
 
   /** Keeps this write and all later ones off the wire. For the channel's thread. */
@@ -85,6 +87,7 @@ final class Tap extends ChannelDuplexHandler {
     Written request = written;
     if (request != null) {
       request.add(message);
+      progress.run();
     } else if (message instanceof HttpRequest) {
       request = new Written((HttpRequest) message);
       request.add(message);

@@ -19,7 +19,7 @@ final class Watcher implements ConnectionObserver {
   private final Hop hop;
   private final @Nullable Forecast forecast;
   private final @Nullable Written replay;
-  private final Tap tap = new Tap(this::checkHeaders);
+  private final Tap tap = new Tap(this::checkHeaders, this::progress);
   private volatile @Nullable Exchange exchange;
   private volatile PushExchange<Watcher>.@Nullable Attempt attempt;
   private volatile @Nullable Connection connection;
@@ -159,6 +159,13 @@ final class Watcher implements ConnectionObserver {
         .receive()
         .subscribe(piece -> sent.drained(piece.readableBytes()), sent::failed, sent::ended);
     return true;
+  }
+
+  private void progress() {
+    PushExchange<Watcher>.Attempt sent = attempt;
+    if (sent != null) {
+      sent.progress();
+    }
   }
 
   private void checkHeaders(Written request) {
