@@ -4,6 +4,7 @@ import static dev.ratelimit.benchmark.Table.cell;
 import static dev.ratelimit.benchmark.Table.median;
 
 import dev.ratelimit.harness.Fork;
+import dev.ratelimit.harness.Jvm;
 import dev.ratelimit.job.Nginx;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -37,9 +38,9 @@ final class CallBenchmark {
     Nginx server = Client.server();
     try {
       for (Client client : Client.all()) {
-        try (Fork none = client.start(Client.jvm());
-            Fork matched = client.start(Client.jvm().agent(Client.rulesFor("127.0.0.1")));
-            Fork unmatched = client.start(Client.jvm().agent(Client.rulesFor("api.example.com")))) {
+        try (Fork none = client.start(jvm());
+            Fork matched = client.start(jvm().agent(Client.rulesFor("127.0.0.1")));
+            Fork unmatched = client.start(jvm().agent(Client.rulesFor("api.example.com")))) {
           List<Double> nanos =
               cpuNanos(
                   List.of(none, matched, unmatched), server.url() + "/v1/items/7 3000 0", 25, 25);
@@ -89,8 +90,8 @@ final class CallBenchmark {
             "100 MB down");
     try {
       for (Client client : Client.all()) {
-        try (Fork none = client.start(Client.jvm());
-            Fork matched = client.start(Client.jvm().agent(Client.rulesFor("127.0.0.1")))) {
+        try (Fork none = client.start(jvm());
+            Fork matched = client.start(jvm().agent(Client.rulesFor("127.0.0.1")))) {
           List<Object> cells = new ArrayList<>(List.of(client.name()));
           for (String order :
               List.of(
@@ -114,6 +115,10 @@ final class CallBenchmark {
     } finally {
       server.stop();
     }
+  }
+
+  private static Jvm jvm() {
+    return Client.jvm().flags(Client.FIXED_HEAP);
   }
 
   /** Each JVM's median CPU time for the order. */

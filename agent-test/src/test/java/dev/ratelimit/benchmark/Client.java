@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** A client whose cost under the agent is measured, and the server and rules for doing so. */
 record Client(String name, String exchange, List<Path> classPath) {
+  /** A heap that grows during a measurement would add the system's page faults to it. */
+  static final String[] FIXED_HEAP = {"-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"};
+
   /** Each response states a quota that is never used up. */
   private static final String LOCATIONS =
       """

@@ -92,6 +92,7 @@ final class PermitBenchmark {
             .timeUnit(TimeUnit.NANOSECONDS)
             .threads(threads)
             .forks(2)
+            .jvmArgs(Client.FIXED_HEAP)
             .warmupIterations(3)
             .warmupTime(TimeValue.seconds(1))
             .measurementIterations(3)

@@ -3,9 +3,12 @@ package dev.ratelimit.engine;
 import dev.ratelimit.config.RuleFileException;
 import dev.ratelimit.config.RuleFiles;
 import dev.ratelimit.headers.Response;
+import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.Request;
 import dev.ratelimit.rule.RuleSet;
 import dev.ratelimit.status.Listener;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.Random;
 import java.util.function.BiConsumer;
 
@@ -21,6 +24,11 @@ public final class BenchedEngine {
         @Override
         public void forEachHeader(BiConsumer<String, String> nameAndValue) {}
       };
+
+  static {
+    // The waiters of a benchmark are held up on purpose.
+    Log.writeTo(new PrintStream(OutputStream.nullOutputStream()));
+  }
 
   private BenchedEngine() {}
 
