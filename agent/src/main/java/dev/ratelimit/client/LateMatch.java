@@ -106,12 +106,14 @@ public final class LateMatch implements Call {
   public static void check(Object request, Supplier<Request.Headers> headers) throws IOException {
     LateMatch late = SENDING.get(request);
     if (late != null && awaits(request)) {
-      late.rematch(late.trusted(headers.get()), late.waits && !late.pinned.getAsBoolean());
+      late.rematch(
+          trusted(late.expected, headers.get()), late.waits && !late.pinned.getAsBoolean());
     }
   }
 
   /** An interceptor may make up another key for a resend, so its key does not make one safe. */
-  private Request.Headers trusted(Request.Headers actual) {
+  private static Request.Headers trusted(Request.Headers expected, Request.Headers actual) {
+    // Static, since a call keeps its headers, and weak maps keep calls by what a match refers to.
     return name -> (name.equalsIgnoreCase("Idempotency-Key") ? expected : actual).first(name);
   }
 
