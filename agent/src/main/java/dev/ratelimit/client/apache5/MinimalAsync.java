@@ -129,7 +129,10 @@ final class MinimalAsync implements Interceptor {
 
     @Override
     protected void transmit(Attempt attempt) {
-      execute(invocation, new Handler(attempt), result);
+      // The response may be discarded before execute returns, and must not lose its canceller then.
+      ComplexCancellable sending = new ComplexCancellable();
+      result.setDependency(sending);
+      execute(invocation, new Handler(attempt), sending);
     }
 
     @Override
