@@ -78,7 +78,10 @@ public final class SoakCall {
     boolean crowds = random.nextInt(3) == 0 && !endless;
     key = crowds ? "hot-" + id / 300 + "-" + random.nextInt(3) : "once-" + id;
     Order.Kind way = random.nextInt(3) == 0 ? Order.Kind.INTERRUPT : Order.Kind.CANCEL;
-    quit = !calm && random.nextInt(5) == 0 ? way : null;
+    // With or without the agent, this client never gives back a connection whose call is cancelled
+    // while it connects, so its pool would run dry. Any cancel can fall at that moment.
+    boolean leaks = way == Order.Kind.CANCEL && driver.equals("Apache5Async$Minimal");
+    quit = !calm && random.nextInt(5) == 0 && !leaks ? way : null;
     quitMillis = random.nextInt(1 << random.nextInt(11));
   }
 
