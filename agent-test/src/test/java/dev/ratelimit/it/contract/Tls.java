@@ -11,7 +11,7 @@ import okhttp3.tls.HandshakeCertificates;
 import okhttp3.tls.HeldCertificate;
 
 /** The certificate of the test servers. */
-final class Tls {
+public final class Tls {
   private static final HeldCertificate CERTIFICATE =
       new HeldCertificate.Builder()
           .commonName("localhost")
@@ -20,13 +20,13 @@ final class Tls {
           .rsa2048()
           .build();
 
-  static final SSLSocketFactory SERVER =
+  public static final SSLSocketFactory SERVER =
       new HandshakeCertificates.Builder().heldCertificate(CERTIFICATE).build().sslSocketFactory();
 
   private Tls() {}
 
   /** Writes a trust store in the format that Java 8 and later all read without a password. */
-  static Path trustStore(Path directory) throws IOException, GeneralSecurityException {
+  public static Path trustStore(Path directory) throws IOException, GeneralSecurityException {
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
     store.setCertificateEntry("server", CERTIFICATE.certificate());

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.jdk.HttpClientCases;
 import dev.ratelimit.it.jdk.WireServer.Seen;
-import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Base64;
 import org.junit.jupiter.api.Test;
@@ -21,7 +20,7 @@ class HttpClientIT extends WireCases {
   @Parameter int version;
 
   @BeforeParameterizedClassInvocation
-  static void start(int version) throws IOException {
+  static void start(int version) throws Exception {
     start(version, HttpClientCases.class);
   }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import app.jdk.UrlConnectionCases;
 import dev.ratelimit.it.jdk.WireServer.Early;
 import dev.ratelimit.it.jdk.WireServer.Seen;
-import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -21,13 +20,23 @@ class UrlConnectionIT extends WireCases {
   @Parameter int version;
 
   @BeforeParameterizedClassInvocation
-  static void start(int version) throws IOException {
+  static void start(int version) throws Exception {
     start(version, UrlConnectionCases.class);
   }
 
   @ParameterizedTest
-  @CsvSource({"gettersAfterGet, 200", "gettersAfterHead, 200", "gettersAfterGet, 404"})
-  void gettersTakeNoFurtherPermit(String method, int code) {
+  @CsvSource({
+    "gettersAfterGet, 200, false",
+    "gettersAfterHead, 200, false",
+    "gettersAfterGet, 404, false",
+    "gettersAfterGet, 200, true",
+    "gettersAfterHead, 200, true",
+    "gettersAfterGet, 404, true"
+  })
+  void gettersTakeNoFurtherPermit(String method, int code, boolean https) {
+    if (https) {
+      server.useTls();
+    }
     server.replies(status(code));
 
     assertThat(call(method)).startsWith(String.valueOf(code));

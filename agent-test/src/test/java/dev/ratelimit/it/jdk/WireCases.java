@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.harness.Fork;
 import dev.ratelimit.harness.Jdk;
 import dev.ratelimit.harness.Jvm;
+import dev.ratelimit.it.contract.Tls;
 import dev.ratelimit.it.jdk.WireServer.Early;
 import dev.ratelimit.it.jdk.WireServer.Seen;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,10 +49,15 @@ abstract class WireCases {
 
   WireServer server;
 
-  static void start(int version, Class<?> program) throws IOException {
+  static void start(int version, Class<?> program) throws IOException, GeneralSecurityException {
     app = null;
     Path rules = Files.writeString(directory.resolve("rules.json"), RULES);
-    app = Jvm.on(Jdk.of(version)).frugal().agent(rules).start(program);
+    app =
+        Jvm.on(Jdk.of(version))
+            .frugal()
+            .agent(rules)
+            .flags("-Djavax.net.ssl.trustStore=" + Tls.trustStore(directory))
+            .start(program);
   }
 
   @AfterParameterizedClassInvocation(injectArguments = false)

@@ -2,6 +2,7 @@ package dev.ratelimit.it.jdk;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ratelimit.it.contract.Tls;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -49,13 +50,15 @@ final class WireServer implements AutoCloseable {
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final Thread acceptor;
+  private volatile boolean secure;
 
   WireServer() throws IOException {
     acceptor =
         inBackground(
             () -> {
               while (true) {
-                Socket socket = listener.accept();
+                Socket plain = listener.accept();
+                Socket socket = secure ? Tls.SERVER.createSocket(plain, null, true) : plain;
                 sockets.add(socket);
                 inBackground(() -> serve(socket));
               }
@@ -86,8 +89,12 @@ final class WireServer implements AutoCloseable {
     script.addAll(List.of(replies));
   }
 
+  void useTls() {
+    secure = true;
+  }
+
   String url(String path) {
-    return "http://127.0.0.1:" + listener.getLocalPort() + path;
+    return (secure ? "https" : "http") + "://127.0.0.1:" + listener.getLocalPort() + path;
   }
 
   private void serve(Socket socket) throws Exception {
