@@ -14,6 +14,9 @@ public final class Event implements Serializable {
   /** The most threads that the JVM has had, at the end of an order for many calls. */
   public int peakThreads;
 
+  /** The answer to a census. */
+  public long keptCalls;
+
   public int status;
 
   /** The response's {@link Reply#HEADER}. */

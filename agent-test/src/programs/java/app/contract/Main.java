@@ -30,10 +30,16 @@ public final class Main {
   public static void main(String[] arguments) throws IOException {
     Authenticator.setDefault(AUTHENTICATOR);
     Map<Long, Caller> callers = new HashMap<>();
+    Census census = new Census();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, US_ASCII));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
       Order order = Lines.read(line, Order.class);
-      if (order.kind == Order.Kind.CALL) {
+      if (order.kind == Order.Kind.CENSUS) {
+        new Reply(order).kept(census.count(order.settings));
+      } else if (order.watched) {
+        census.watch(order);
+        new Caller(order).start();
+      } else if (order.kind == Order.Kind.CALL) {
         callers.computeIfAbsent(order.id, id -> new Caller(order)).start();
       } else {
         Caller caller = callers.get(order.earlierId);

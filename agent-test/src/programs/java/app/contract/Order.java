@@ -8,11 +8,13 @@ import java.util.Map;
 
 /** What the test asks of the application. */
 public final class Order implements Serializable {
-  /** All but {@code CALL} are about the order with {@link #earlierId}. */
+  /** {@code CANCEL} and {@code INTERRUPT} are about the order with {@link #earlierId}. */
   public enum Kind {
     CALL,
     CANCEL,
-    INTERRUPT
+    INTERRUPT,
+    /** Asks how many {@link #watched} calls with these settings are still in the heap. */
+    CENSUS
   }
 
   private static final long serialVersionUID = 1;
@@ -31,6 +33,9 @@ public final class Order implements Serializable {
 
   /** How many such calls one thread makes. The last reply, or the first failure, is reported. */
   public int count = 1;
+
+  /** Whether the application lets go of the call, so that only a leak can keep it. */
+  public boolean watched;
 
   InputStream bodyStream() {
     return new ByteArrayInputStream(body);

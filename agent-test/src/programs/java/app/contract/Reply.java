@@ -67,6 +67,12 @@ public final class Reply {
     end(event);
   }
 
+  void kept(long calls) {
+    Event event = new Event();
+    event.keptCalls = calls;
+    end(event);
+  }
+
   void returned() {
     send(new Event());
   }
