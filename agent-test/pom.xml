@@ -299,6 +299,13 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Every test here needs the packaged jar, and so belongs to Failsafe. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

@@ -16,6 +16,7 @@ public final class Benchmarks {
   public static void main(String[] arguments) throws Exception {
     Map<String, Benchmark> all = new LinkedHashMap<>();
     all.put("quota", QuotaBenchmark::run);
+    all.put("strain", QuotaBenchmark::strained);
     all.put("learning", LearningBenchmark::run);
     all.put("start", StartBenchmark::run);
     all.put("calls", CallBenchmark::small);

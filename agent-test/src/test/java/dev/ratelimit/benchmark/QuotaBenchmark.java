@@ -68,6 +68,11 @@ final class QuotaBenchmark {
           });
     }
     Chart.write(points, Path.of("target", "quota.svg"));
+  }
+
+  /** Where the quota is hard to use: slow responses, and a rate too high for a coarse timer. */
+  static void strained(PrintStream out) {
+    Peer.warmUp();
     slowResponses(out);
     highRate(out);
   }
@@ -120,12 +125,12 @@ final class QuotaBenchmark {
     limiters.forEach(
         (name, limiter) -> {
           // The JDK keeps five idle connections to a host.
-          Job job = Job.of(Nginx.limiting(10_000, 100), rule, 300_000).onThreads(4);
+          Job job = Job.of(Nginx.limiting(10_000, 100), rule, 200_000).onThreads(4);
           List<Outcome> one = limiter.apply(List.of(job));
           table.row(
               name,
               refusals(one),
-              cell("%.1f%%", (300_000 - one.get(0).lost()) / seconds(one) / 100));
+              cell("%.1f%%", (200_000 - one.get(0).lost()) / seconds(one) / 100));
         });
   }
 

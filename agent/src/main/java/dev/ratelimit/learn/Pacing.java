@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
  * RateFinder} pace the calls while those look like a rate limit.
  */
 final class Pacing {
-  /** A shorter run that ends in one refusal is more likely a hiccup than a limit. */
-  private static final int TELLING_RUN = 5;
+  /** Fewer successes, ended by fewer refusals, are more likely a hiccup than a limit. */
+  private static final int TELLING_CALLS = 5;
 
-  /** Refusals that are this many cycles apart have nothing to do with one another. */
-  private static final int UNRELATED_CYCLES = 10;
+  /** Refusals that are this many pauses apart have nothing to do with one another. */
+  private static final int UNRELATED_PAUSES = 10;
 
   private long firstRefusalAt = -1;
+  private long refusals;
   private boolean bare;
   private long relatedUntil = -1;
   private @Nullable RateFinder finder;
@@ -48,6 +49,7 @@ final class Pacing {
 
   /** Notes a refusal; a bare one names no wait, and no written limit stands against it. */
   void refused(long now, boolean isBare) {
+    refusals++;
     if (firstRefusalAt < 0) {
       firstRefusalAt = now;
       bare = isBare;
@@ -60,14 +62,16 @@ final class Pacing {
       return;
     }
     long cycleNanos = Math.max(1, now - runBeganAt);
+    boolean telling = bare && served > 0 && Math.max(served, refusals) >= TELLING_CALLS;
+    boolean repeated = firstRefusalAt < relatedUntil && (bare || served > 1);
     if (finder != null) {
       finder.recovered(now);
-    } else if (served > 1 && (firstRefusalAt < relatedUntil || (bare && served >= TELLING_RUN))) {
-      finder = new RateFinder(now, served, cycleNanos, Math.max(SECOND, now - firstRefusalAt));
-    } else if (bare && firstRefusalAt < relatedUntil) {
-      finder = new RateFinder(now, 1, cycleNanos, cycleNanos);
+    } else if (telling || repeated) {
+      long pauseNanos = Math.max(SECOND, now - firstRefusalAt);
+      finder = new RateFinder(now, Math.max(1, served), cycleNanos, pauseNanos);
     }
-    relatedUntil = now + UNRELATED_CYCLES * (now - firstRefusalAt);
+    refusals = 0;
+    relatedUntil = now + UNRELATED_PAUSES * (now - firstRefusalAt);
     firstRefusalAt = -1;
   }
 

@@ -20,7 +20,7 @@ import dev.ratelimit.limit.Reason;
 final class RateFinder {
   private static final double ABOVE_FIRST_CYCLE = 1.4;
   private static final double SEARCH_STEP = 1.2;
-  private static final double BACK_FROM_SEARCH = 1.27;
+  private static final double BACK_FROM_SEARCH = 1.22;
   private static final double BACK_FROM_REST = 1.12;
   private static final double BACK_FROM_LAST_GOOD = 1.02;
   private static final double FIRST_TRIAL_STEP = 0.04;
@@ -56,6 +56,8 @@ final class RateFinder {
     this.cycleNanos = Math.min(runNanos, 4 * pauseNanos);
     this.spacingNanos = runNanos / ABOVE_FIRST_CYCLE / runLength;
     this.stepEndsAt = now + cycleNanos;
+    // The call that has just shown the pause to be over was not paced yet.
+    this.nextSendAt = now + spacingNanos();
   }
 
   /** The time between two permits. */
@@ -83,8 +85,10 @@ final class RateFinder {
 
   void served(long now, long cost) {
     servedInStep += cost;
-    if (phase == Phase.SEARCH && servedInStep > runLength + runLength / 4) {
+    if (phase == Phase.SEARCH && servedInStep >= runLength + runLength / 4) {
       speedUp(now);
+      // So that a refusal is about the rate in force, and not about the one before.
+      nextSendAt -= (long) (lastGoodSpacingNanos - spacingNanos);
     }
   }
 
@@ -103,6 +107,7 @@ final class RateFinder {
         now + cycleNanos * (phase == Phase.TRIAL ? LONGEST_REST_CYCLES : FIRST_REST_CYCLES);
     steps = phase == Phase.REST ? steps : 0;
     phase = Phase.REST;
+    nextSendAt = now + spacingNanos();
   }
 
   private void speedUp(long now) {

@@ -11,8 +11,6 @@ import java.util.function.IntFunction;
 
 /** Threads that send a number of calls to a model server, with up to 40 ms of delay each way. */
 final class Job {
-  private static final long MOST_DELAY_NANOS = 40_000_000;
-
   private final Rig rig;
   private final Random random;
   private final long serverAtZero;
@@ -21,6 +19,7 @@ final class Job {
   IntFunction<Request> requests = index -> Rig.request("GET /items/" + index);
   HeaderStyle style = HeaderStyle.NONE;
   long skewNanos;
+  long mostDelayNanos = 40_000_000;
   int threads = 8;
   int refused;
   int lost;
@@ -103,7 +102,7 @@ final class Job {
   }
 
   private void later(Runnable action) {
-    rig.timer.after(random.nextLong(MOST_DELAY_NANOS), action);
+    rig.timer.after(random.nextLong(mostDelayNanos), action);
   }
 
   private long serverNow() {

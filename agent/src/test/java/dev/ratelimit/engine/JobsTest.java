@@ -108,6 +108,22 @@ class JobsTest {
     assertThat(60 * SEEDS / seconds).isGreaterThan(0.8);
   }
 
+  /** As nginx's limit_req at 20r/s. Each refusal costs a second of backoff out of 30. */
+  @ParameterizedTest
+  @CsvSource({"10, 0.8", "0, 0.75"})
+  void rateOfBucketThatSendsBareRefusalsIsFound(int burst, double leastUsed) {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Job job =
+          new Job(
+              Rig.withoutRules(), seed, ServerQuota.bucket(20, Duration.ofSeconds(1), burst + 1));
+      job.mostDelayNanos = 1_000_000;
+      job.run(600);
+      assertThat(job.lost).isZero();
+      assertThat(job.refused).isLessThan(600 / 20);
+      assertThat(30 / job.seconds()).isGreaterThan(leastUsed);
+    }
+  }
+
   @Test
   void foundLimitIsLetGoWhenRefusalsStop() {
     Job job = job(Rig.withoutRules(), 1, Kind.FIXED).run(300);
