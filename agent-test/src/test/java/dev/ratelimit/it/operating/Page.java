@@ -13,7 +13,7 @@ record Page(String text) {
   static final Page OPERATING = named("operating.md");
   static final Page RECIPES = named("recipes.md");
 
-  private static Page named(String name) {
+  static Page named(String name) {
     try {
       return new Page(Files.readString(DOCS.resolve(name)));
     } catch (IOException e) {

@@ -62,6 +62,7 @@ class CommandsIT {
     List<String> commands =
         Stream.concat(blocks("rules.md", "sh").stream(), blocks("presets.md", "sh").stream())
             .flatMap(String::lines)
+            .filter(command -> !command.startsWith("java -javaagent:")) // ReadmeIT runs these
             .toList();
     assertThat(commands).isNotEmpty().allMatch(command -> command.startsWith(JAR));
     for (String command : commands) {
