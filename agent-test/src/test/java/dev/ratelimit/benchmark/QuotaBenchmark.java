@@ -113,17 +113,19 @@ final class QuotaBenchmark {
   }
 
   private static void highRate(PrintStream out) {
-    Table table = new Table(out, "10,000 a second, burst 100, against nginx", "429s", "Quota used");
-    String rule = "'limits': [{'requests': 10000, 'per': '1s', 'burst': 100}]";
+    Table table = new Table(out, "10,000 a second, burst 80, against nginx", "429s", "Quota used");
+    String rule = "'limits': [{'requests': 10000, 'per': '1s', 'burst': 80}]";
     Peer bucket4j =
         Peer.bucket4j(
             "Bucket4j greedy",
-            Bandwidth.builder().capacity(100).refillGreedy(10_000, Duration.ofSeconds(1)).build());
+            Bandwidth.builder().capacity(80).refillGreedy(10_000, Duration.ofSeconds(1)).build());
     Map<String, Function<List<Job>, List<Outcome>>> limiters = new LinkedHashMap<>();
     limiters.put("ratelimit", AgentSender::withRules);
     limiters.put(bucket4j.name(), bucket4j::run);
     limiters.forEach(
         (name, limiter) -> {
+          // nginx counts in whole milliseconds, each 10 permits here, so its bucket has to be
+          // larger.
           // The JDK keeps five idle connections to a host.
           Job job = Job.of(Nginx.limiting(10_000, 100), rule, 200_000).onThreads(4);
           List<Outcome> one = limiter.apply(List.of(job));
