@@ -1,7 +1,8 @@
 package dev.ratelimit.config;
 
+import static java.util.concurrent.TimeUnit.HOURS;
+
 import dev.ratelimit.log.Log;
-import dev.ratelimit.rule.Durations;
 import dev.ratelimit.rule.Limit;
 import dev.ratelimit.rule.Reach;
 import dev.ratelimit.rule.Rule;
@@ -14,7 +15,6 @@ import java.util.stream.Collectors;
 
 /** Valid rules, and what in them is probably not what their author meant. */
 public final class Checked {
-  private static final long HOUR = Durations.DAY / 24;
 
   private final RuleSetReader reader = new RuleSetReader();
   private final RuleSet rules;
@@ -54,7 +54,7 @@ public final class Checked {
 
   private void checkWindows(Rule rule) {
     for (Limit limit : rule.limits()) {
-      if (limit.perNanos() >= HOUR && rules.store() == null) {
+      if (limit.perNanos() >= HOURS.toNanos(1) && rules.store() == null) {
         warn(rule, "allows " + limit + ", but with no \"store\" a restart forgets what was used");
       }
     }

@@ -1,10 +1,12 @@
 package dev.ratelimit.jmx;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.ratelimit.status.QuotaStatus;
+import java.util.concurrent.TimeUnit;
 
 /** One key's quota, which JMX turns into composite data. A number is -1 where it is unknown. */
 public final class Quota {
-  private static final long MILLISECOND = 1_000_000;
 
   private final QuotaStatus status;
 
@@ -25,7 +27,7 @@ public final class Quota {
   }
 
   public long getWindowMillis() {
-    return roundedUp(status.windowNanos(), MILLISECOND);
+    return roundedUp(status.windowNanos(), MILLISECONDS);
   }
 
   public String getSource() {
@@ -37,11 +39,11 @@ public final class Quota {
   }
 
   public long getResetMillis() {
-    return roundedUp(status.resetNanos(), MILLISECOND);
+    return roundedUp(status.resetNanos(), MILLISECONDS);
   }
 
   public long getPausedMillis() {
-    return roundedUp(status.pausedNanos(), MILLISECOND);
+    return roundedUp(status.pausedNanos(), MILLISECONDS);
   }
 
   public long getWaiting() {
@@ -57,11 +59,11 @@ public final class Quota {
   }
 
   public long getDrainMillis() {
-    return roundedUp(status.drainNanos(), MILLISECOND);
+    return roundedUp(status.drainNanos(), MILLISECONDS);
   }
 
   /** Up, so that a wait which is not over never reads as zero. */
-  static long roundedUp(long nanos, long unitNanos) {
-    return nanos < 0 ? -1 : -Math.floorDiv(-nanos, unitNanos);
+  static long roundedUp(long nanos, TimeUnit unit) {
+    return nanos < 0 ? -1 : -Math.floorDiv(-nanos, unit.toNanos(1));
   }
 }

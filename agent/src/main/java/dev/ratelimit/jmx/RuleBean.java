@@ -1,6 +1,7 @@
 package dev.ratelimit.jmx;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.QuotaStatus;
@@ -10,7 +11,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 final class RuleBean implements RuleMXBean {
-  private static final long SECOND = 1_000_000_000;
 
   private final RuleMonitor rule;
 
@@ -87,7 +87,7 @@ final class RuleBean implements RuleMXBean {
   @Override
   public long getResetSeconds() {
     QuotaStatus tightest = tightest();
-    return tightest == null ? -1 : Quota.roundedUp(tightest.resetNanos(), SECOND);
+    return tightest == null ? -1 : Quota.roundedUp(tightest.resetNanos(), SECONDS);
   }
 
   @Override
@@ -96,7 +96,7 @@ final class RuleBean implements RuleMXBean {
     for (QuotaStatus quota : rule.busiest()) {
       longestNanos = Math.max(longestNanos, quota.pausedNanos());
     }
-    return Quota.roundedUp(longestNanos, SECOND);
+    return Quota.roundedUp(longestNanos, SECONDS);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.ratelimit.observe;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.Durations;
 import dev.ratelimit.status.Counter;
@@ -9,7 +12,6 @@ import java.util.function.BooleanSupplier;
 
 /** What rules in observe mode would have done. */
 public final class TrialReport implements Report {
-  private static final long MILLISECOND = 1_000_000;
 
   private final Monitor monitor;
   private final BooleanSupplier observing;
@@ -29,7 +31,8 @@ public final class TrialReport implements Report {
     }
     reportedCalls = calls;
     for (RuleMonitor rule : monitor.rules()) {
-      long longestNanos = rule.count(Counter.WAIT_NANOS_MAX) / MILLISECOND * MILLISECOND;
+      long longestMillis = NANOSECONDS.toMillis(rule.count(Counter.WAIT_NANOS_MAX));
+      String longest = Durations.format(MILLISECONDS.toNanos(longestMillis));
       Log.line(
           rule.name()
               + " would have held "
@@ -37,7 +40,7 @@ public final class TrialReport implements Report {
               + " of "
               + rule.count(Counter.CALLS)
               + " calls"
-              + (longestNanos > 0 ? ", for up to " + Durations.format(longestNanos) : "")
+              + (longestMillis > 0 ? ", for up to " + longest : "")
               + "; the server throttled "
               + rule.count(Counter.THROTTLED));
     }

@@ -1,5 +1,8 @@
 package dev.ratelimit.startup;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.Durations;
 import java.io.FileOutputStream;
@@ -10,7 +13,6 @@ import java.nio.file.Paths;
 
 /** The {@code -Dratelimit.*} properties. A bad value is reported, and the default applies. */
 final class Options {
-  private static final long SECOND = 1_000_000_000;
 
   private static boolean loggingToFile;
 
@@ -48,7 +50,7 @@ final class Options {
     if (value != null) {
       try {
         long nanos = Durations.parse(value);
-        if (nanos >= SECOND) {
+        if (nanos >= SECONDS.toNanos(1)) {
           return nanos;
         }
         Log.line("-Dratelimit.reportEvery must be at least 1s; using 1m");
@@ -56,7 +58,7 @@ final class Options {
         Log.line("-Dratelimit.reportEvery " + e.getMessage() + "; using 1m");
       }
     }
-    return 60 * SECOND;
+    return MINUTES.toNanos(1);
   }
 
   static Path draftDirectory() {

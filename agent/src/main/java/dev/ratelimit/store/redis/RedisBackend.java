@@ -1,7 +1,8 @@
 package dev.ratelimit.store.redis;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.ratelimit.rule.RedisUrl;
 import dev.ratelimit.store.backend.Backend;
@@ -30,7 +31,6 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
  * files must find a quota in the same place, so no finer division keeps a cluster's swaps atomic.
  */
 public final class RedisBackend implements Backend {
-  private static final int MICROSECOND = 1_000;
   private static final int MOST_TRIES = 4;
 
   private final String keyStart;
@@ -55,8 +55,8 @@ public final class RedisBackend implements Backend {
     for (Swap swap : swaps) {
       arguments.add(text(keyStart + swap.key()));
     }
-    arguments.add(text(notBefore / MICROSECOND));
-    arguments.add(text(notAfter / MICROSECOND));
+    arguments.add(text(NANOSECONDS.toMicros(notBefore)));
+    arguments.add(text(NANOSECONDS.toMicros(notAfter)));
     arguments.add(writer);
     arguments.add(text(insist ? 1 : 0));
     for (Swap swap : swaps) {
@@ -66,7 +66,7 @@ public final class RedisBackend implements Backend {
               ? text("-")
               : ByteBuffer.allocate(1 + stamp.length).put((byte) '+').put(stamp).array());
       arguments.add(swap.record());
-      arguments.add(text(Format.expiresAt(swap.record()) / MILLISECOND + 1));
+      arguments.add(text(NANOSECONDS.toMillis(Format.expiresAt(swap.record())) + 1));
     }
     try {
       return outcome((List<?>) evaluate(arguments.toArray(new byte[0][])));
@@ -91,7 +91,7 @@ public final class RedisBackend implements Backend {
     }
     boolean isNew = reconnected;
     reconnected = false;
-    long nanos = (Long) reply.get(0) * MICROSECOND;
+    long nanos = MICROSECONDS.toNanos((Long) reply.get(0));
     return new Outcome(
         nanos, 0, current.isEmpty() ? null : current, (Long) reply.get(1) == 1, isNew);
   }
