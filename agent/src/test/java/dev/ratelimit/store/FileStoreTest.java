@@ -100,6 +100,18 @@ class FileStoreTest extends StoreSuite implements Clock {
   }
 
   @Test
+  void anInterruptIsNoFailureOfTheDirectory() throws IOException {
+    Backend backend = open();
+    swap(backend, new Swap("a", null, record(1)));
+    Thread.currentThread().interrupt();
+    try {
+      assertThat(swap(backend, new Swap("a", record(1), record(2))).current()).isNull();
+    } finally {
+      Thread.interrupted();
+    }
+  }
+
+  @Test
   void onlyExpiredRecordsAreRemoved() throws IOException {
     Backend backend = open();
     byte[] brief = Format.blank(1, (wallMillis + HOUR_MILLIS) * 1_000_000);

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelimit.harness.Fork;
 import dev.ratelimit.harness.Jdk;
 import dev.ratelimit.harness.Jvm;
+import dev.ratelimit.harness.Prerequisites;
+import java.io.File;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +45,30 @@ class FileStoreIT extends Deployment {
     assertThat(replica(rules).ask(calls(400))).contains("held");
     // Each death can waste the permits of the eight calls that were under way.
     assertThat(arrivals).hasSizeBetween(400 - 3 * 8, 400);
+  }
+
+  /** A limit on the size of files cuts a write short just as a full disk does. */
+  @Test
+  void aRecordThatHasNoRoomToGrowStaysWhole() throws Exception {
+    Path rules = rules("file", "usage", TEN_AN_HOUR);
+    Fork first = replica(rules);
+    first.send(calls(1));
+    first.finish();
+    File[] records =
+        directory
+            .resolve("usage")
+            .toFile()
+            .listFiles(file -> file.getName().matches("\\p{XDigit}{64}\\.quota"));
+    try (Fork cramped = replica(rules)) {
+      String prlimit = Prerequisites.program("prlimit").toString();
+      Fork.start(
+              new ProcessBuilder(
+                  prlimit, "--pid=" + cramped.pid(), "--fsize=" + records[0].length()))
+          .finish();
+      assertThat(cramped.ask(calls(1))).isEqualTo("{200=1}");
+      cramped.awaitErr(FAILING);
+    }
+    assertThat(replica(rules).ask(calls(10))).isEqualTo("{200=9, held=1}");
   }
 
   @Test

@@ -6,7 +6,9 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLockInterruptionException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -24,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A file appears by a rename, so never empty. After that it is overwritten by one write, which
  * starts with the content's length so that nothing has to be cut off in a second step. To rename
- * each time would make ext4 go to the disk under the lock.
+ * each time would make ext4 go to the disk under the lock. A file is lengthened before it is
+ * overwritten, so that a full disk leaves its content whole.
  */
 final class Directory {
   /** A file lock belongs to the process, and a reload can leave two stores on one directory. */
@@ -47,21 +50,30 @@ final class Directory {
     if (isLocked) {
       return work.run();
     }
-    try {
-      if (!Files.isDirectory(path)) {
-        Files.createDirectories(path);
+    while (true) {
+      try {
+        return lockAndRun(work);
+      } catch (ClosedByInterruptException | FileLockInterruptionException e) {
+        // An interrupt closes the channel in use, which says nothing of the directory.
+        Thread.interrupted();
+      } catch (IOException e) {
+        throw new IOException(cause(e), e);
       }
-      synchronized (TURNS.computeIfAbsent(path.toRealPath(), any -> new Object())) {
-        try (FileChannel lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE)) {
-          acquire(lock);
-          isLocked = true;
-          return work.run();
-        } finally {
-          isLocked = false;
-        }
+    }
+  }
+
+  private <T> T lockAndRun(Backend.Work<T> work) throws IOException {
+    if (!Files.isDirectory(path)) {
+      Files.createDirectories(path);
+    }
+    synchronized (TURNS.computeIfAbsent(path.toRealPath(), any -> new Object())) {
+      try (FileChannel lock = FileChannel.open(path.resolve("lock"), CREATE, WRITE)) {
+        acquire(lock);
+        isLocked = true;
+        return work.run();
+      } finally {
+        isLocked = false;
       }
-    } catch (IOException e) {
-      throw new IOException(cause(e), e);
     }
   }
 
@@ -91,13 +103,28 @@ final class Directory {
   }
 
   void write(String name, byte[] content) throws IOException {
-    ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + content.length);
-    framed.putInt(content.length).put(content);
-    try {
-      Files.write(path.resolve(name), framed.array(), WRITE);
+    byte[] framed =
+        ByteBuffer.allocate(Integer.BYTES + content.length)
+            .putInt(content.length)
+            .put(content)
+            .array();
+    try (FileChannel file = FileChannel.open(path.resolve(name), WRITE)) {
+      long size = file.size();
+      if (size < framed.length) {
+        writeAt(file, size, new byte[framed.length - (int) size]);
+      }
+      writeAt(file, 0, framed);
     } catch (NoSuchFileException e) {
-      Path draft = Files.write(path.resolve("draft"), framed.array());
-      Files.move(draft, path.resolve(name), ATOMIC_MOVE);
+      Files.move(Files.write(path.resolve("draft"), framed), path.resolve(name), ATOMIC_MOVE);
+    }
+  }
+
+  /**
+   * {@code Files.write} would cut it into pieces of 8 KB, between which the JVM could be killed.
+   */
+  private static void writeAt(FileChannel file, long position, byte[] bytes) throws IOException {
+    for (ByteBuffer left = ByteBuffer.wrap(bytes); left.hasRemaining(); ) {
+      file.write(left, position + left.position());
     }
   }
 
