@@ -1,6 +1,7 @@
 package dev.ratelimit.store.redis;
 
 import java.net.ConnectException;
+import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
@@ -23,10 +24,14 @@ final class Causes {
     {"invalid password", "it has refused the user or password"},
     {"NOAUTH", "it asks for a password"},
     {"without any password configured", "it has no password, but the URL gives one"},
+    {"no password is set", "it has no password, but the URL gives one"},
+    {"arguments for 'auth'", "it has no users before Redis 6, but the URL names one"},
     {"NOPERM", "the user lacks a permission"},
     {"can't run this command", "the user lacks a permission"},
+    {"ACL failure", "the user lacks a permission"},
     {"OOM", "it is full"},
     {"READONLY", "it is read-only"},
+    {"MASTERDOWN", "it is a replica that has lost its master"},
     {"MISCONF", "it cannot save, and refuses writes"},
     {"NOREPLICAS", "it has too few replicas, and refuses writes"},
     {"LOADING", "it is loading its data"},
@@ -35,14 +40,19 @@ final class Causes {
     {"TRYAGAIN", "the cluster is moving the records"},
     {"cluster support disabled", "it is not a cluster"},
     {"DB index", "it has no such database"},
+    {"not allowed in cluster mode", "it is a cluster, which has only database 0"},
     {"max number of clients", "it has too many clients"},
     {"DENIED", "it is in protected mode"},
     {"unknown command", "it lacks a command that the store needs"},
+    {"Unknown reply", "it does not speak Redis's protocol"},
   };
 
   private Causes() {}
 
-  static String of(JedisException e) {
+  /**
+   * A server that wants TLS or a client certificate says nothing, and only drops a new connection.
+   */
+  static String of(JedisException e, boolean connectionIsNew) {
     if (isTimeout(e)) {
       return "it does not answer in time";
     }
@@ -51,6 +61,9 @@ final class Causes {
     }
     if (has(e, ConnectException.class)) {
       return "it refuses the connection";
+    }
+    if (has(e, NoRouteToHostException.class)) {
+      return "its host cannot be reached";
     }
     if (has(e, CertificateException.class)) {
       return "its TLS certificate is not trusted, or is for another host";
@@ -63,9 +76,12 @@ final class Causes {
         return reply[1];
       }
     }
-    return e instanceof JedisConnectionException
-        ? "the connection is lost"
-        : "it answers with an error";
+    if (!(e instanceof JedisConnectionException)) {
+      return "it answers with an error";
+    }
+    return connectionIsNew
+        ? "it drops new connections, as it would if it needs rediss:// or a client certificate"
+        : "the connection is lost";
   }
 
   static boolean isTimeout(JedisException e) {

@@ -71,9 +71,10 @@ public final class RedisBackend implements Backend {
     try {
       return outcome((List<?>) evaluate(arguments.toArray(new byte[0][])));
     } catch (JedisException e) {
+      String cause = Causes.of(e, scriptDigest == null);
       // Even after an error reply: the server may have become a replica.
       close();
-      throw new IOException(Causes.of(e));
+      throw new IOException(cause);
     }
   }
 
