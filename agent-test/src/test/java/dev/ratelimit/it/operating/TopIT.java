@@ -9,8 +9,11 @@ import dev.ratelimit.harness.Fork;
 import dev.ratelimit.harness.Jdk;
 import dev.ratelimit.harness.Jvm;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -103,6 +106,19 @@ class TopIT extends Workplace {
       Exit exit = Fork.start(shell.directory(directory.toFile())).finish();
 
       assertThat(exit.out()).contains("runs the agent");
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aJvmThatTheAttachSignalWouldEndIsNotSentIt() throws Exception {
+    try (Fork app = start("java -Xrs -javaagent:ratelimit.jar -jar app.jar")) {
+      app.ask("join");
+      String top = "java -jar ratelimit.jar top --once " + app.pid();
+      assertThat(run(top)).contains("runs the agent");
+      Files.delete(Path.of("/tmp/.java_pid" + app.pid()));
+      assertThat(start(top).finish().err()).contains("-Xrs");
+      assertThat(app.ask("join")).isEqualTo("[]");
     }
   }
 

@@ -31,6 +31,14 @@ final class Attachment implements Closeable {
       throw new IOException(
           "process " + pid + " is not a JVM of this user; top with no PID lists those to watch");
     }
+    // No signal is sent to a JVM that already listens, as one with -Xrs does from its start.
+    if (!Processes.survivesQuit(pid) && !Files.exists(Paths.get("/tmp/.java_pid" + pid))) {
+      throw new IOException(
+          "cannot attach to JVM "
+              + pid
+              + ": it has no socket in this /tmp, and the signal that asks for one would end it, as"
+              + " it runs with -Xrs or is still starting");
+    }
     try {
       return new Attachment(api, call(api, null, "attach", Long.toString(pid)));
     } catch (IOException e) {
