@@ -5,7 +5,6 @@ import dev.ratelimit.rule.Durations;
 import dev.ratelimit.rule.Limit;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,14 +54,12 @@ final class Draft {
     return text.append("    }").toString();
   }
 
-  /** A route for each method and stated limit. Literal paths go first, since the first one wins. */
+  /** A route for each method and stated limit. */
   private static String routes(List<Tally> stating) {
     stating.removeIf(endpoint -> !PLAIN_ENDPOINT.matcher(endpoint.name).matches());
-    stating.sort(
-        Comparator.<Tally, Boolean>comparing(endpoint -> endpoint.name.endsWith("**"))
-            .thenComparing(endpoint -> endpoint.name.contains("{")));
     List<String> routes = new ArrayList<>();
-    for (List<Tally> group : grouped(stating, each -> method(each) + each.stated.figures())) {
+    for (List<Tally> group :
+        RouteOrder.narrowFirst(grouped(stating, each -> method(each) + each.stated.figures()))) {
       String method = method(group.get(0));
       String paths =
           group.stream()

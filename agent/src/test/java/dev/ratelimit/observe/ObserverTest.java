@@ -89,6 +89,15 @@ class ObserverTest {
   }
 
   @Test
+  void aRouteWithAWildcardDoesNotTakeAnotherEndpointsCalls() throws Exception {
+    call("GET https://a.test/health", 200, "RateLimit-Limit: 200;w=60");
+    call("GET https://a.test/users/1", 200, "RateLimit-Limit: 200;w=60");
+    call("GET https://a.test/users/search", 200, "RateLimit-Limit: 20;w=60");
+    assertThat(draft().get(0).route(request("GET https://a.test/users/search")).limits())
+        .containsExactly(Limit.window(20, Durations.parse("1m")));
+  }
+
+  @Test
   void absurdFiguresStillGiveAValidDraft() throws Exception {
     call("GET https://a.test/a", 200, "RateLimit-Limit: 99999999999999999;w=1");
     call("GET https://a.test/b", 200, "RateLimit-Limit: 5;w=99999999999");
