@@ -13,7 +13,8 @@ import java.util.concurrent.FutureTask;
 
 /**
  * Makes the calls that standard input asks for, and answers each line with one line. The commands
- * are "get URL [HEADER VALUE]", "start COUNT URL [HEADER VALUE]", and "join" for those started.
+ * are "get URL [HEADER VALUE]", "start COUNT URL [HEADER VALUE]", "join" for those started, and
+ * "interrupt URL", which interrupts every thread and then calls.
  */
 public final class Job {
   private Job() {}
@@ -31,6 +32,9 @@ public final class Job {
           started.add(start(() -> get(countAndCall[1])));
         }
         System.out.println("started");
+      } else if (words[0].equals("interrupt")) {
+        Thread.getAllStackTraces().keySet().forEach(Thread::interrupt);
+        System.out.println(get(words[1]) + " " + Thread.interrupted());
       } else {
         List<Integer> statuses = new ArrayList<>();
         for (FutureTask<Integer> call : started) {

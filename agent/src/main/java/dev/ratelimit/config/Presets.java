@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The rule files inside the jar, and how a rule starts from one. */
 final class Presets {
@@ -49,6 +50,12 @@ final class Presets {
       throw new RuleFileException(PREFIX + name, "is missing from the jar");
     }
     return Source.parse(PREFIX + name, in);
+  }
+
+  /** The preset that this rule names and leaves as it is, if it does nothing else. */
+  static @Nullable String unchangedIn(Node rule) {
+    String name = rule.textOf("preset");
+    return rule.children().size() == 1 && NAMES.contains(name) ? name : null;
   }
 
   /** The rule as written, laid over the preset that it names, if any. */

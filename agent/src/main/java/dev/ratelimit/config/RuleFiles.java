@@ -146,7 +146,12 @@ public final class RuleFiles {
     }
 
     public RuleSet load() throws RuleFileException {
-      return new RuleSetReader().read(sources);
+      return new RuleSetReader(false).read(sources);
+    }
+
+    /** Fails as {@link #load} does, but puts off the work that cannot fail. */
+    public ValidRules validate() throws RuleFileException {
+      return ValidRules.of(sources);
     }
 
     /** Loads, and also looks for likely mistakes. */

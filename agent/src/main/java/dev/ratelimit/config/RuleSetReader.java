@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the top level of each file, and joins the files into one set of rules. */
@@ -19,15 +21,26 @@ final class RuleSetReader {
 
   private final RuleReader reader = new RuleReader();
   private final List<Rule> rules = new ArrayList<>();
+  private final SortedMap<Integer, String> skippedPresets = new TreeMap<>();
+  private final boolean skipsPresets;
   private @Nullable Mode mode;
   private @Nullable StoreSpec store;
   private @Nullable Node observingRules;
   private @Nullable String rulesWithoutMode;
 
+  /** It may leave out the presets that are used as they are, since those cannot be wrong. */
+  RuleSetReader(boolean skipsPresets) {
+    this.skipsPresets = skipsPresets;
+  }
+
   RuleSet read(List<Source> sources) throws RuleFileException {
     for (Source source : sources) {
       try {
-        add(source, source.parse());
+        if (skipsPresets && source.isPreset()) {
+          skip(source.presetName());
+        } else {
+          add(source, source.parse());
+        }
       } catch (OutOfMemoryError e) {
         rules.clear();
         throw new RuleFileException(source.name, RuleFileException.HEAP_TOO_SMALL);
@@ -39,6 +52,15 @@ final class RuleSetReader {
           "holds for all files, so " + rulesWithoutMode + " must state it too");
     }
     return new RuleSet(rules, mode == null ? Mode.ENFORCE : mode, store);
+  }
+
+  /** Each by the position that it has among all rules. */
+  SortedMap<Integer, String> skippedPresets() {
+    return skippedPresets;
+  }
+
+  private void skip(String preset) {
+    skippedPresets.put(rules.size() + skippedPresets.size(), preset);
   }
 
   String placeOf(Rule rule) {
@@ -59,7 +81,12 @@ final class RuleSetReader {
       return;
     }
     for (Node rule : document.require("rules", "a rule file").items()) {
-      rules.add(reader.read(rule));
+      String preset = skipsPresets ? Presets.unchangedIn(rule) : null;
+      if (preset == null) {
+        rules.add(reader.read(rule));
+      } else {
+        skip(preset);
+      }
       if (modeNode != null && mode == Mode.OBSERVE) {
         observingRules = modeNode;
       } else if (modeNode == null && !source.isPreset()) {

@@ -48,6 +48,8 @@ final class Source {
   /** It follows links afresh each time, as a Kubernetes ConfigMap needs. */
   static Source read(Path file) {
     String name = file.toString();
+    // The first caller's thread reads too, and on Java 8 its interrupt would close the file.
+    boolean interrupted = Thread.interrupted();
     try (InputStream in = Files.newInputStream(file)) {
       if (Files.size(file) > RuleFiles.MAX_BYTES) {
         return unreadable(name, TOO_LARGE);
@@ -65,6 +67,10 @@ final class Source {
           name, file.toAbsolutePath().resolveSibling(""), content.toByteArray(), null);
     } catch (IOException e) {
       return unreadable(name, RuleFileException.problem(e));
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -72,12 +78,16 @@ final class Source {
     return content == null && problem == null;
   }
 
+  String presetName() {
+    return name.substring(Presets.PREFIX.length());
+  }
+
   Node parse() throws RuleFileException {
     if (problem != null) {
       throw new RuleFileException(name, problem);
     }
     return content == null
-        ? Presets.document(name.substring(Presets.PREFIX.length()))
+        ? Presets.document(presetName())
         : parse(name, new ByteArrayInputStream(content));
   }
 

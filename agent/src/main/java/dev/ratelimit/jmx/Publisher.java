@@ -24,11 +24,7 @@ public final class Publisher {
         new Runnable() {
           @Override
           public void run() {
-            try {
-              publish(agent, instrumentation);
-            } catch (InterruptedException e) {
-              Thread.currentThread().interrupt();
-            }
+            publish(agent, instrumentation);
           }
         };
     new Daemons("jmx").newThread(work).start();
@@ -39,21 +35,33 @@ public final class Publisher {
     changes.release();
   }
 
-  private void publish(Running agent, Instrumentation instrumentation) throws InterruptedException {
-    Thread.sleep(DELAY_MILLIS);
-    try {
-      Class.forName("java.lang.management.ManagementFactory", false, null);
-    } catch (ClassNotFoundException e) {
+  private void publish(Running agent, Instrumentation instrumentation) {
+    if (!awaitJmx(instrumentation)) {
       System.setProperty(PROPERTY, NO_JMX);
       return;
     }
-    new LogManagerChoice(instrumentation).await();
     Beans beans = Beans.onPlatform(agent);
     System.setProperty(PROPERTY, PUBLISHED);
     while (true) {
-      changes.acquire();
+      changes.acquireUninterruptibly();
       changes.drainPermits();
       beans.sync();
+    }
+  }
+
+  /** Waits until JMX may be started. Returns false if this runtime has none. */
+  private static boolean awaitJmx(Instrumentation instrumentation) {
+    while (true) {
+      try {
+        Thread.sleep(DELAY_MILLIS);
+        Class.forName("java.lang.management.ManagementFactory", false, null);
+        new LogManagerChoice(instrumentation).await();
+        return true;
+      } catch (ClassNotFoundException e) {
+        return false;
+      } catch (InterruptedException expected) {
+        // Containers interrupt threads that they do not own.
+      }
     }
   }
 }

@@ -35,13 +35,13 @@ public final class Reporter implements Runnable {
 
   @Override
   public void run() {
-    try {
-      while (true) {
+    while (true) {
+      try {
         NANOSECONDS.sleep(periodNanos);
         write(false);
+      } catch (InterruptedException expected) {
+        // Containers interrupt threads that they do not own.
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 

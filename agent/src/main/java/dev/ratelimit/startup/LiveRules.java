@@ -2,6 +2,7 @@ package dev.ratelimit.startup;
 
 import dev.ratelimit.config.RuleFileException;
 import dev.ratelimit.config.RuleFiles;
+import dev.ratelimit.config.ValidRules;
 import dev.ratelimit.log.Daemons;
 import dev.ratelimit.log.Log;
 import dev.ratelimit.rule.RuleSet;
@@ -23,7 +24,7 @@ final class LiveRules implements Runnable {
   private final RuleFiles files;
   private final boolean piped;
   private RuleFiles.@Nullable Snapshot seen;
-  private @Nullable RuleSet good;
+  private @Nullable ValidRules good;
   private @Nullable Consumer<RuleSet> follower;
   private volatile String error = "";
 
@@ -52,14 +53,13 @@ final class LiveRules implements Runnable {
 
   /** The rules to start with, which may have been edited since; null if none was ever good. */
   synchronized @Nullable RuleSet latest() {
-    if (piped) {
-      return good;
+    if (!piped) {
+      RuleFiles.Snapshot now = files.snapshot();
+      if (!now.equals(seen)) {
+        apply(now);
+      }
     }
-    RuleFiles.Snapshot now = files.snapshot();
-    if (!now.equals(seen)) {
-      apply(now);
-    }
-    return good;
+    return good == null ? null : good.ruleSet();
   }
 
   /** Passes on each later good edit. */
@@ -86,26 +86,24 @@ final class LiveRules implements Runnable {
 
   @Override
   public void run() {
-    try {
-      while (true) {
-        Thread.sleep(POLL_MILLIS);
+    while (true) {
+      try {
         poll();
+      } catch (InterruptedException expected) {
+        // Containers interrupt threads that they do not own.
+      } catch (RuntimeException | VirtualMachineError e) {
+        // The application may be short of memory only for now.
+        Log.fault("reloading the rules", e);
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 
   private void poll() throws InterruptedException {
-    try {
-      RuleFiles.Snapshot first = files.snapshot();
-      if (isNew(first)) {
-        Thread.sleep(SETTLE_MILLIS);
-        applyIfStill(first);
-      }
-    } catch (RuntimeException | VirtualMachineError e) {
-      // The application may be short of memory only for now.
-      Log.fault("reloading the rules", e);
+    Thread.sleep(POLL_MILLIS);
+    RuleFiles.Snapshot first = files.snapshot();
+    if (isNew(first)) {
+      Thread.sleep(SETTLE_MILLIS);
+      applyIfStill(first);
     }
   }
 
@@ -122,11 +120,11 @@ final class LiveRules implements Runnable {
   private String apply(RuleFiles.Snapshot snapshot) {
     String outcome;
     try {
-      RuleSet rules = load(snapshot);
+      ValidRules rules = load(snapshot);
       if (follower == null) {
         return "";
       }
-      follower.accept(rules);
+      follower.accept(rules.ruleSet());
       outcome = "reloaded " + String.join(", ", files.names());
     } catch (RuleFileException e) {
       outcome =
@@ -136,10 +134,10 @@ final class LiveRules implements Runnable {
     return outcome;
   }
 
-  private RuleSet load(RuleFiles.Snapshot snapshot) throws RuleFileException {
+  private ValidRules load(RuleFiles.Snapshot snapshot) throws RuleFileException {
     seen = snapshot;
     try {
-      good = snapshot.load();
+      good = snapshot.validate();
       error = "";
       return good;
     } catch (RuleFileException e) {

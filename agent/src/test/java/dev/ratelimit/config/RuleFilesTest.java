@@ -2,6 +2,7 @@ package dev.ratelimit.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.ratelimit.rule.Mode;
 import dev.ratelimit.rule.Rule;
@@ -50,6 +51,32 @@ class RuleFilesTest {
     assertThat(load(argument)).containsExactly("notion", "a");
     assertThat(RuleFiles.of(argument).onlyPresets()).isFalse();
     assertThat(RuleFiles.of("preset:notion,preset:xero").onlyPresets()).isTrue();
+  }
+
+  @Test
+  void presetsThatAreReadLaterKeepTheirPlaces() throws Exception {
+    String rules = "{'preset': 'xero'}, {'name': 'a'}, {'preset': 'slack', 'name': 'b'}";
+    Path file = write("a.json", "{'rules': [" + rules + ", {'preset': 'roblox'}]}");
+    RuleFiles.Snapshot files = RuleFiles.of("preset:notion," + file).snapshot();
+    assertThat(files.validate().ruleSet().rules())
+        .map(Rule::name)
+        .containsExactly("notion", "xero", "a", "b", "roblox");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'preset': 'measurabl'}",
+        "{'name': 'measurabl'}",
+        "{'name': 'measurabl/writes'}",
+        "{'preset': 'roblox', 'cost': 9999}",
+        "{'preset': 'roblx'}",
+        "{'preset': ['roblox']}"
+      })
+  void validatingFindsWhatLoadingFinds(String rule) throws Exception {
+    Path file = write("a.json", "{'rules': [" + rule + ", {'preset': 'measurabl'}]}");
+    RuleFiles.Snapshot files = RuleFiles.of(file.toString()).snapshot();
+    assertThatThrownBy(files::validate).hasMessage(catchThrowable(files::load).getMessage());
   }
 
   @Test

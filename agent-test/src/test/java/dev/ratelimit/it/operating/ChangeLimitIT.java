@@ -6,6 +6,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.harness.Fork;
+import dev.ratelimit.harness.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,22 @@ class ChangeLimitIT extends Workplace {
         assertThat(console.get(BILLING, "Remaining")).isEqualTo(0L);
       }
       assertThat(app.finish().err()).containsOnlyOnce("the last good rules");
+    }
+  }
+
+  @Test
+  void editsAndBeansOutliveAnInterruptOfEveryThread() throws Exception {
+    rules(billing(2, "1h"));
+    try (Fork app = start(jvm(Jdk.of(8)), WITH_RULES)) {
+      // Once as the agent starts, and once when it has its threads.
+      assertThat(app.ask("interrupt " + api.url("/users"))).isEqualTo("200 true");
+      assertThat(app.ask("interrupt " + api.url("/users"))).isEqualTo("200 true");
+      rules(billing(3, "1h"));
+      assertThat(app.ask("get " + api.url("/users"))).isEqualTo("200");
+      try (Console console = new Console(app)) {
+        console.await(BILLING, "Sent", 3L);
+      }
+      assertThat(app.err()).doesNotContain("cannot be read", "internal error");
     }
   }
 

@@ -87,6 +87,14 @@ class StartIT extends Workplace {
   }
 
   @Test
+  void presetsThatAFileOnlyNamesAreNotReadBeforeACall() throws Exception {
+    rules("{\"rules\": [{\"preset\": \"measurabl\"}, {\"preset\": \"roblox\"}]}");
+    assertThat(run("java -verbose:class -javaagent:ratelimit.jar=rules.json -jar app.jar"))
+        .contains("dev.ratelimit.config.Json ")
+        .doesNotContain("dev.ratelimit.config.MatchReader ");
+  }
+
+  @Test
   void withoutACallNothingHeavyIsLoaded() {
     String loaded =
         run("java -verbose:class -javaagent:ratelimit.jar=preset:measurabl -jar app.jar");

@@ -1,0 +1,56 @@
+package dev.ratelimit.config;
+
+import dev.ratelimit.rule.Rule;
+import dev.ratelimit.rule.RuleSet;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+
+/**
+ * Rules that are known to be valid. The presets among them that are used as they are have not been
+ * read: a large one takes as long as all the rest of the agent's start, and no call may ever come.
+ */
+public final class ValidRules {
+  private final RuleSet written;
+  private final SortedMap<Integer, String> presets;
+
+  private ValidRules(RuleSetReader reader, List<Source> sources) throws RuleFileException {
+    written = reader.read(sources);
+    presets = reader.skippedPresets();
+  }
+
+  static ValidRules of(List<Source> sources) throws RuleFileException {
+    ValidRules rules = new ValidRules(new RuleSetReader(true), sources);
+    return rules.mayRepeatName() ? new ValidRules(new RuleSetReader(false), sources) : rules;
+  }
+
+  /** A preset's rule has its name, and the names of its routes start with that and a slash. */
+  private boolean mayRepeatName() {
+    Set<String> taken = new HashSet<>();
+    for (Rule rule : written.rules()) {
+      taken.add(rule.name().split("/", 2)[0]);
+    }
+    for (String preset : presets.values()) {
+      if (!taken.add(preset)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** All the rules, for which it reads the presets. */
+  public RuleSet ruleSet() {
+    List<Rule> rules = new ArrayList<>(written.rules());
+    for (Map.Entry<Integer, String> preset : presets.entrySet()) {
+      try {
+        rules.add(preset.getKey(), new RuleReader().read(Presets.rule(preset.getValue())));
+      } catch (RuleFileException e) {
+        throw new IllegalStateException("a preset in the jar is not valid", e);
+      }
+    }
+    return new RuleSet(rules, written.mode(), written.store());
+  }
+}
