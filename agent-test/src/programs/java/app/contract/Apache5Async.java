@@ -63,22 +63,7 @@ public class Apache5Async implements Driver {
             new BasicRequestProducer(request, body(order)),
             SimpleResponseConsumer.create(),
             context,
-            new FutureCallback<SimpleHttpResponse>() {
-              @Override
-              public void completed(SimpleHttpResponse response) {
-                reply.answer(response.getCode(), Apache5.header(response), response.getBodyBytes());
-              }
-
-              @Override
-              public void failed(Exception e) {
-                reply.fail(e);
-              }
-
-              @Override
-              public void cancelled() {
-                reply.fail(new CancellationException());
-              }
-            });
+            new Callback(reply));
     reply.onCancel(() -> future.cancel(true));
   }
 
@@ -93,6 +78,29 @@ public class Apache5Async implements Driver {
     return PoolingAsyncClientConnectionManagerBuilder.create()
         .setMaxConnPerRoute(settings.connections)
         .build();
+  }
+
+  static final class Callback implements FutureCallback<SimpleHttpResponse> {
+    private final Reply reply;
+
+    Callback(Reply reply) {
+      this.reply = reply;
+    }
+
+    @Override
+    public void completed(SimpleHttpResponse response) {
+      reply.answer(response.getCode(), Apache5.header(response), response.getBodyBytes());
+    }
+
+    @Override
+    public void failed(Exception e) {
+      reply.fail(e);
+    }
+
+    @Override
+    public void cancelled() {
+      reply.fail(new CancellationException());
+    }
   }
 
   private static final class OneShot extends AbstractBinAsyncEntityProducer {

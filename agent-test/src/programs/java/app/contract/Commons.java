@@ -1,9 +1,14 @@
 package app.contract;
 
 import java.io.IOException;
+import java.io.InputStream;
+import org.apache.commons.httpclient.ChunkedOutputStream;
 import org.apache.commons.httpclient.Header;
 import org.apache.commons.httpclient.HttpClient;
+import org.apache.commons.httpclient.HttpConnection;
 import org.apache.commons.httpclient.HttpMethod;
+import org.apache.commons.httpclient.HttpMethodBase;
+import org.apache.commons.httpclient.HttpState;
 import org.apache.commons.httpclient.MultiThreadedHttpConnectionManager;
 import org.apache.commons.httpclient.UsernamePasswordCredentials;
 import org.apache.commons.httpclient.auth.AuthScope;
@@ -16,7 +21,7 @@ import org.apache.commons.httpclient.methods.PostMethod;
 import org.apache.commons.httpclient.methods.PutMethod;
 
 /** Commons HttpClient 3. */
-public final class Commons implements Driver {
+public class Commons implements Driver {
   private final HttpClient client;
 
   public Commons(Settings settings) {
@@ -49,7 +54,7 @@ public final class Commons implements Driver {
     }
   }
 
-  private static HttpMethod method(Order order) {
+  HttpMethod method(Order order) {
     if (order.body == null) {
       return order.method.equals("HEAD") ? new HeadMethod(order.url) : new GetMethod(order.url);
     }
@@ -60,5 +65,36 @@ public final class Commons implements Driver {
             ? new InputStreamRequestEntity(order.bodyStream(), -1)
             : new ByteArrayRequestEntity(order.body));
     return write;
+  }
+
+  /** With a method of its own, which writes a body that can be read only once. */
+  public static final class OwnMethod extends Commons {
+    public OwnMethod(Settings settings) {
+      super(settings);
+    }
+
+    @Override
+    HttpMethod method(Order order) {
+      InputStream once = order.bodyStream();
+      HttpMethod method =
+          new HttpMethodBase(order.url) {
+            @Override
+            public String getName() {
+              return order.method;
+            }
+
+            @Override
+            protected boolean writeRequestBody(HttpState state, HttpConnection connection)
+                throws IOException {
+              ChunkedOutputStream out =
+                  new ChunkedOutputStream(connection.getRequestOutputStream());
+              Reply.copy(once, out);
+              out.finish();
+              return true;
+            }
+          };
+      method.addRequestHeader("Transfer-Encoding", "chunked");
+      return method;
+    }
   }
 }

@@ -20,6 +20,7 @@ import org.apache.commons.httpclient.HttpConnection;
 import org.apache.commons.httpclient.HttpConnectionManager;
 import org.apache.commons.httpclient.HttpMethod;
 import org.apache.commons.httpclient.HttpMethodBase;
+import org.apache.commons.httpclient.StatusLine;
 import org.apache.commons.httpclient.auth.AuthScheme;
 import org.apache.commons.httpclient.auth.AuthState;
 import org.apache.commons.httpclient.methods.EntityEnclosingMethod;
@@ -63,9 +64,16 @@ final class Director implements Interceptor {
     if (call == null) {
       return UNTOUCHED;
     }
-    HOPS.put(invocation.self(), call);
     new Exchange(invocation, call).run();
+    if (mayLeadToAnotherHop(method.getStatusLine())) {
+      HOPS.put(invocation.self(), call);
+    }
     return null;
+  }
+
+  private static boolean mayLeadToAnotherHop(@Nullable StatusLine answer) {
+    int status = answer == null ? 0 : answer.getStatusCode();
+    return status / 100 == 3 || status == 401 || status == 407;
   }
 
   private static Response describe(HttpMethod method) {
@@ -131,7 +139,21 @@ final class Director implements Interceptor {
           method instanceof EntityEnclosingMethod
               ? ((EntityEnclosingMethod) method).getRequestEntity()
               : null;
-      return body == null || body.isRepeatable();
+      if (body != null) {
+        return body.isRepeatable();
+      }
+      // A method of the application's own may write its body from a stream.
+      return isMultipart(method) || !declaresBody(lines(method.getRequestHeaders()));
+    }
+
+    @SuppressWarnings("deprecation")
+    private static boolean isMultipart(HttpMethod method) {
+      return method instanceof org.apache.commons.httpclient.methods.MultipartPostMethod;
+    }
+
+    private static boolean declaresBody(Request.Headers sent) {
+      String length = sent.first("Content-Length");
+      return length == null ? sent.first("Transfer-Encoding") != null : !length.equals("0");
     }
 
     @Override

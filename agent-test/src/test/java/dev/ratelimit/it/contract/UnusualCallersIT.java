@@ -1,0 +1,45 @@
+package dev.ratelimit.it.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import app.contract.Order;
+import dev.ratelimit.it.contract.Application.Pending;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Ways to call a client that only one library has. */
+class UnusualCallersIT extends Topic {
+  @TempDir Path scratch;
+
+  @Test
+  void bodyThatAMethodOfCommonsWritesItselfIsNotSentShort() throws Exception {
+    try (server;
+        Application running = Application.withNewest(List.of("Commons"), scratch)) {
+      join(running, Client.blocking("Commons$OwnMethod"));
+      server.answers(Server.status(429));
+      Order order = post("retried", "item", 100);
+      assertAnswered(call(order), 429);
+      assertThat(server.arrivals).hasSize(1);
+      assertThat(server.arrivals.get(0).body()).isEqualTo(order.body);
+    }
+  }
+
+  @Test
+  void cancelReachesARetryWhoseRefusalCameBeforeExecuteReturned() throws Exception {
+    try (server;
+        Application running = Application.withNewest(List.of("Apache5Async"), scratch)) {
+      join(running, Client.async("Apache5Overtaken"));
+      server.answers(Server.retryAfter(1800));
+      Order order = get("retried", "item");
+      order.method = "HEAD";
+      Pending waiting = running.start(order);
+      waiting.returned();
+      assertThat(waiting.giveUp(Order.Kind.CANCEL).failure)
+          .contains(CancellationException.class.getName());
+      assertThat(server.arrivals).hasSize(1);
+    }
+  }
+}
