@@ -6,6 +6,7 @@ import static dev.ratelimit.it.contract.Server.retryAfter;
 import static dev.ratelimit.it.contract.Server.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import app.contract.Event;
 import app.contract.Order;
 import dev.ratelimit.it.contract.Application.Pending;
 import java.io.IOException;
@@ -85,6 +86,21 @@ final class Connections extends Topic {
     server.useTls(Protocol.HTTP_1_1);
 
     assertThat(throughAProxy()).isNotEmpty().allMatch(line -> line.startsWith("CONNECT "));
+  }
+
+  @Case(needs = PROXY)
+  void tunnelThatIsRefusedToARetryEndsItAsItWouldAFirstSend() throws IOException {
+    server.useTls(Protocol.HTTP_1_1);
+    server.answers(status(429).addHeader("Connection", "close"));
+    try (ForwardProxy proxy = new ForwardProxy(server.port())) {
+      proxy.tunnels = 1;
+      settings.proxyPort = proxy.port();
+      Event retried = call(get("retried", "item"));
+      Event untouched = call(get("free", "item"));
+      assertThat(retried.status).as("%s", retried).isEqualTo(untouched.status);
+      assertThat(retried.failure).as("%s", retried).isEqualTo(untouched.failure);
+      assertThat(server.arrivals).hasSize(1);
+    }
   }
 
   private void useHttp2() {

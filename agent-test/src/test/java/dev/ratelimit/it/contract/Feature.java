@@ -9,8 +9,7 @@ enum Feature {
   REDIRECTS,
   REDIRECT_AFTER_POST,
   CHALLENGES,
-  /** Rules see the credential with which the client answers a challenge. */
-  CHALLENGE_CREDENTIALS,
+
   /** A resend would carry the same signature. */
   FIXED_SIGNATURES,
   PROXY,

@@ -12,8 +12,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A proxy that passes every connection, tunnelled or not, to one loopback server. */
 final class ForwardProxy implements AutoCloseable {
+  private static final String REFUSAL =
+      "HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+
   /** The first request line of each connection. */
   final List<String> requests = new CopyOnWriteArrayList<>();
+
+  /** How many tunnels it builds before it refuses. */
+  volatile int tunnels = Integer.MAX_VALUE;
 
   private final ServerSocket listener;
   private final int serverPort;
@@ -44,6 +50,10 @@ final class ForwardProxy implements AutoCloseable {
         Socket server = new Socket(listener.getInetAddress(), serverPort)) {
       String head = readHead(client.getInputStream());
       requests.add(head.lines().findFirst().orElseThrow());
+      if (requests.size() > tunnels) {
+        client.getOutputStream().write(REFUSAL.getBytes(ISO_8859_1));
+        return;
+      }
       if (head.startsWith("CONNECT ")) {
         client.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(ISO_8859_1));
       } else {

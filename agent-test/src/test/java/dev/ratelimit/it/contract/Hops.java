@@ -1,7 +1,6 @@
 package dev.ratelimit.it.contract;
 
 import static dev.ratelimit.it.contract.Feature.CHALLENGES;
-import static dev.ratelimit.it.contract.Feature.CHALLENGE_CREDENTIALS;
 import static dev.ratelimit.it.contract.Feature.REDIRECTS;
 import static dev.ratelimit.it.contract.Feature.REDIRECT_AFTER_POST;
 import static dev.ratelimit.it.contract.Server.status;
@@ -66,7 +65,7 @@ final class Hops extends Topic {
     assertThat(permitsUsed()).isEqualTo(3);
   }
 
-  @Case(needs = {CHALLENGES, CHALLENGE_CREDENTIALS})
+  @Case(needs = CHALLENGES)
   void answerToAChallengeCountsUnderItsCredential() throws IOException {
     settings.answersChallenges = true;
     server.answers(challenge());

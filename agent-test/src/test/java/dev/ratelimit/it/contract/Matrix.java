@@ -4,7 +4,6 @@ import static dev.ratelimit.it.contract.Client.async;
 import static dev.ratelimit.it.contract.Client.blocking;
 import static dev.ratelimit.it.contract.Feature.CANCEL;
 import static dev.ratelimit.it.contract.Feature.CHALLENGES;
-import static dev.ratelimit.it.contract.Feature.CHALLENGE_CREDENTIALS;
 import static dev.ratelimit.it.contract.Feature.FIXED_SIGNATURES;
 import static dev.ratelimit.it.contract.Feature.HTTP2;
 import static dev.ratelimit.it.contract.Feature.LARGE_BODIES;
@@ -28,8 +27,6 @@ final class Matrix {
   private static final String REACTOR = "io.projectreactor.netty:reactor-netty-http:";
   private static final String WEBFLUX = "org.springframework:spring-webflux:";
   private static final String COPIED = "the agent keeps its own copy of a body, up to 1 MiB";
-
-  private static final String LATE = "it adds them after the call has been matched";
 
   private final List<Run> runs = new ArrayList<>();
 
@@ -88,7 +85,7 @@ final class Matrix {
     library(
             "Apache HttpAsyncClient",
             ASYNC4,
-            http1(async("Apache4Async")).lacks(LATE, CHALLENGE_CREDENTIALS),
+            http1(async("Apache4Async")),
             minimal(http1(async("Apache4Async$Minimal"))))
         .on(8, "4.1")
         .on(11, "4.1.3")

@@ -2,8 +2,8 @@ package dev.ratelimit.client.apache4;
 
 import dev.ratelimit.client.Members;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
+import org.apache.http.client.methods.HttpRequestWrapper;
 import org.apache.http.concurrent.BasicFuture;
 import org.apache.http.conn.routing.HttpRoute;
 import org.apache.http.impl.nio.client.CloseableHttpAsyncClient;
@@ -22,7 +22,7 @@ final class AsyncHandler {
   static final Members.Slot<AtomicBoolean> CLOSED = BASE.field("closed");
   static final Members.Action<HttpRoute> ROUTE = BASE.method("getRoute");
   static final Members.Action<Boolean> ROUTE_ESTABLISHED = BASE.method("isRouteEstablished");
-  static final Members.Action<HttpRequest> REQUEST = BASE.method("getCurrentRequest");
+  static final Members.Action<HttpRequestWrapper> REQUEST = BASE.method("getCurrentRequest");
   static final Members.Action<Void> SET_RESPONSE =
       BASE.method("setCurrentResponse", HttpResponse.class);
   static final Members.Action<NHttpClientConnection> CONNECTION = BASE.method("getConnection");
@@ -58,6 +58,11 @@ final class AsyncHandler {
       type = members.type();
       producer = members.field("requestProducer");
       result = members.field("resultFuture");
+    }
+
+    /** The minimal client sends no credential but the application's own header. */
+    boolean logsIn() {
+      return this == BUILT;
     }
   }
 }

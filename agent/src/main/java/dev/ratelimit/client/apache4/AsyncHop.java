@@ -1,5 +1,6 @@
 package dev.ratelimit.client.apache4;
 
+import dev.ratelimit.client.Forecast;
 import dev.ratelimit.client.PushExchange;
 import dev.ratelimit.client.WeakIdentityMap;
 import dev.ratelimit.engine.Call;
@@ -12,9 +13,12 @@ import java.util.concurrent.CancellationException;
 import org.apache.http.Header;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
+import org.apache.http.client.methods.HttpRequestWrapper;
+import org.apache.http.conn.routing.HttpRoute;
 import org.apache.http.nio.NHttpClientConnection;
 import org.apache.http.nio.protocol.HttpAsyncClientExchangeHandler;
 import org.apache.http.nio.protocol.HttpAsyncRequestExecutor;
+import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
 /** One hop of a call of HttpAsyncClient. */
@@ -27,8 +31,8 @@ final class AsyncHop extends PushExchange<HttpResponse> {
   private final Call call;
   private final String thread;
   private final boolean pinned;
-  private final HttpRequest request;
-  private final Header[] headers;
+  private final HttpRequestWrapper request;
+  private volatile Header[] headers;
 
   /** Null until the request has been sent. */
   volatile @Nullable Attempt attempt;
@@ -66,17 +70,20 @@ final class AsyncHop extends PushExchange<HttpResponse> {
     }
     AsyncHop earlier = HOPS.get(handler);
     String thread = earlier == null ? Thread.currentThread().getName() : earlier.thread;
-    Call call =
-        gate.open(
-            Messages.describe(
-                AsyncHandler.ROUTE.call(handler), request, Messages.headers(request), thread),
-            earlier == null ? null : earlier.call);
+    HttpRoute route = AsyncHandler.ROUTE.call(handler);
+    Call previous = earlier == null ? null : earlier.call;
+    HttpContext context = AsyncHandler.CONTEXT.get(handler);
+    Forecast forecast = new Forecast(Messages.headers(request));
+    Call call = gate.open(Messages.describe(route, request, forecast, thread), previous);
+    if (!forecast.isCertain() && kind.logsIn() && Logins.addTo(request, context)) {
+      call =
+          gate.open(Messages.describe(route, request, Messages.headers(request), thread), previous);
+    }
     if (call == null) {
       return false;
     }
     boolean pinned =
-        AsyncHandler.CONNECTION.call(handler) != null
-            && Messages.authenticatesConnection(AsyncHandler.CONTEXT.get(handler));
+        AsyncHandler.CONNECTION.call(handler) != null && Messages.authenticatesConnection(context);
     if (!pinned) {
       AsyncHandler.RELEASE.call(handler);
     }
@@ -138,6 +145,8 @@ final class AsyncHop extends PushExchange<HttpResponse> {
       AsyncHandler.DISCARD.call(handler);
     }
     request.setHeaders(headers);
+    Cookies.keep(response, request, request.getOriginal(), AsyncHandler.CONTEXT.get(handler));
+    headers = request.getAllHeaders();
     try {
       kind.producer.get(handler).resetRequest();
     } catch (IOException e) {

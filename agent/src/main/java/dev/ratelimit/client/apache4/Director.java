@@ -57,8 +57,13 @@ final class Director implements Interceptor {
       return UNTOUCHED;
     }
     Exchange exchange = new Exchange(invocation, call, execution.original);
-    exchange.run();
-    return exchange.response;
+    try {
+      exchange.run();
+      return exchange.response;
+    } catch (org.apache.http.impl.client.TunnelRefusedException refused) {
+      // Only the director turns a proxy's refusal into a response, when it asks for the tunnel.
+      return null;
+    }
   }
 
   private static final class Exchange extends LeasedExchange implements ConnectionReleaseTrigger {
@@ -104,6 +109,7 @@ final class Director implements Interceptor {
     @Override
     protected void drain() throws IOException {
       HttpResponse discarded = Objects.requireNonNull(response);
+      Cookies.keep(discarded, hop.getRequest(), hop.getRequest().getOriginal(), context);
       org.apache.http.conn.ManagedClientConnection connection = CONNECTION.get(director);
       if (discarded.getEntity() != null) {
         Drain.body(discarded.getEntity().getContent(), connection::shutdown);

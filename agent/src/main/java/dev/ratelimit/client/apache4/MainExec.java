@@ -15,6 +15,7 @@ import org.apache.http.HttpEntity;
 import org.apache.http.HttpRequest;
 import org.apache.http.client.methods.CloseableHttpResponse;
 import org.apache.http.client.methods.HttpExecutionAware;
+import org.apache.http.client.methods.HttpRequestWrapper;
 import org.apache.http.conn.routing.HttpRoute;
 import org.apache.http.impl.execchain.RequestAbortedException;
 import org.apache.http.protocol.HttpContext;
@@ -50,13 +51,13 @@ class MainExec implements Interceptor {
   private static final class Exchange extends BlockingExchange<CloseableHttpResponse> {
     private final Invocation invocation;
     private final LateMatch call;
-    private final HttpRequest request;
-    private final Header[] headers;
+    private final HttpRequestWrapper request;
+    private Header[] headers;
 
     Exchange(Invocation invocation, LateMatch call) {
       this.invocation = invocation;
       this.call = call;
-      request = invocation.argument(1, HttpRequest.class);
+      request = invocation.argument(1, HttpRequestWrapper.class);
       headers = request.getAllHeaders();
     }
 
@@ -104,11 +105,14 @@ class MainExec implements Interceptor {
 
     @Override
     protected void discard(CloseableHttpResponse response) throws IOException {
+      rewind();
+      Cookies.keep(
+          response, request, request.getOriginal(), invocation.argument(2, HttpContext.class));
+      headers = request.getAllHeaders();
       HttpEntity body = response.getEntity();
       if (body != null) {
         Drain.body(body.getContent(), response);
       }
-      rewind();
     }
 
     /** A send adds headers that must be made afresh, such as the answer to a digest challenge. */

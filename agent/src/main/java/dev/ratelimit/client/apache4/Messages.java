@@ -11,6 +11,7 @@ import org.apache.http.HttpHost;
 import org.apache.http.HttpMessage;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
+import org.apache.http.RequestLine;
 import org.apache.http.auth.AuthScheme;
 import org.apache.http.auth.AuthState;
 import org.apache.http.conn.routing.HttpRoute;
@@ -25,12 +26,13 @@ final class Messages {
   static Request describe(
       HttpRoute route, HttpRequest request, Request.Headers headers, String thread) {
     HttpHost target = route.getTargetHost();
+    RequestLine line = request.getRequestLine();
     return Requests.of(
-        request.getRequestLine().getMethod(),
+        line.getMethod(),
         target.getSchemeName(),
         target.getHostName(),
         target.getPort(),
-        request.getRequestLine().getUri(),
+        line.getUri(),
         headers,
         thread);
   }

@@ -49,7 +49,7 @@ final class AsyncConnect implements Interceptor {
     private final Invocation invocation;
     private final Call call;
     private final HttpRequest request;
-    private final Header[] headers;
+    private volatile Header[] headers;
     private final @Nullable AsyncEntityProducer body;
     private final AsyncExecChain.Scope scope;
     private final AsyncExecCallback application;
@@ -101,6 +101,8 @@ final class AsyncConnect implements Interceptor {
         body.releaseResources();
       }
       request.setHeaders(headers);
+      Cookies.keep(response, request, scope.originalRequest, scope.clientContext);
+      headers = request.getHeaders();
       scope.cancellableDependency.setDependency(Hops.canceller(call));
     }
 

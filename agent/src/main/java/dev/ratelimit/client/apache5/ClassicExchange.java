@@ -24,7 +24,7 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
   private final LateMatch call;
   private final ClassicHttpRequest request;
   private final @Nullable CancellableDependency abortable;
-  private final Header[] headers;
+  private Header[] headers;
   private boolean repeated;
 
   ClassicExchange(
@@ -47,6 +47,9 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
 
   /** Closing it ends a blocked read of this body. */
   abstract Closeable connection(InputStream body);
+
+  /** Brings the request's cookies up to date, in a client that has any. */
+  void keepCookies(ClassicHttpResponse discarded) {}
 
   @Override
   protected void await(Call same) throws IOException, InterruptedException {
@@ -82,13 +85,15 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
 
   @Override
   protected void discard(ClassicHttpResponse response) throws IOException {
+    rewind();
+    keepCookies(response);
+    headers = request.getHeaders();
     repeated = true;
     HttpEntity body = response.getEntity();
     if (body != null) {
       InputStream content = body.getContent();
       Drain.body(content, connection(content));
     }
-    rewind();
   }
 
   /** A send adds Content-Length, and the next would refuse to find it there. */

@@ -13,6 +13,7 @@ import org.apache.hc.client5.http.classic.ExecRuntime;
 import org.apache.hc.client5.http.impl.classic.RequestFailedException;
 import org.apache.hc.core5.concurrent.CancellableDependency;
 import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
 
 /** Hooks the link of the classic chain that leases a connection. Every hop passes it. */
@@ -62,6 +63,11 @@ final class Connect implements Interceptor {
       @Override
       Closeable connection(InputStream body) {
         return runtime::discardEndpoint;
+      }
+
+      @Override
+      void keepCookies(ClassicHttpResponse discarded) {
+        Cookies.keep(discarded, request, scope.originalRequest, scope.clientContext);
       }
     }.run();
   }
