@@ -2,8 +2,10 @@ package app.contract;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import okhttp3.Call;
 import okhttp3.Callback;
@@ -92,16 +94,16 @@ public class OkHttp implements Driver {
   }
 
   private static final class Jar implements CookieJar {
-    private final List<Cookie> cookies = new CopyOnWriteArrayList<>();
+    private final Map<String, Cookie> cookies = new ConcurrentHashMap<>();
 
     @Override
     public void saveFromResponse(HttpUrl url, List<Cookie> received) {
-      cookies.addAll(received);
+      received.forEach(cookie -> cookies.put(cookie.name(), cookie));
     }
 
     @Override
     public List<Cookie> loadForRequest(HttpUrl url) {
-      return cookies;
+      return new ArrayList<>(cookies.values());
     }
   }
 

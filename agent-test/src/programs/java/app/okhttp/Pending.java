@@ -21,10 +21,10 @@ public class Pending implements Callback {
   /** The argument is a directory for a cache. */
   public static void main(String[] arguments) {
     // OkHttp's own pool, but for how long an idle thread keeps the JVM running.
-    Dispatcher dispatcher =
-        new Dispatcher(
-            new ThreadPoolExecutor(
-                0, Integer.MAX_VALUE, 1, TimeUnit.MILLISECONDS, new SynchronousQueue<>()));
+    ThreadPoolExecutor executor =
+        new ThreadPoolExecutor(
+            0, Integer.MAX_VALUE, 1, TimeUnit.MILLISECONDS, new SynchronousQueue<>());
+    Dispatcher dispatcher = new Dispatcher(executor);
     OkHttpClient plain = new OkHttpClient.Builder().dispatcher(dispatcher).build();
     OkHttpClient cached =
         plain.newBuilder().cache(new Cache(new File(arguments[0]), 1 << 20)).build();
@@ -42,6 +42,10 @@ public class Pending implements Callback {
       String command = input.next();
       if (command.equals("count")) {
         System.out.println(dispatcher.queuedCallsCount() + " " + dispatcher.runningCallsCount());
+      } else if (command.equals("threads")) {
+        System.out.println(executor.getActiveCount());
+      } else if (command.equals("narrow")) {
+        dispatcher.setMaxRequests(dispatcher.getMaxRequestsPerHost());
       } else if (command.equals("cancel")) {
         dispatcher.cancelAll();
       } else if (command.equals("shutdown")) {

@@ -113,7 +113,7 @@ final class LibraryClients {
         new Client("OkHttp", "okhttp3")
             .hook("internal.connection.ConnectInterceptor", "okhttp.Connect", "intercept(..)")
             .hook("internal.connection.RealCall$AsyncCall", "okhttp.Dispatch", "run()")
-            .hook("RealCall$AsyncCall", "okhttp.Dispatch$Early", "execute()", "run()")
+            .hook("RealCall$AsyncCall", "okhttp.Dispatch", "execute()", "run()")
             .hook("internal.connection.Transmitter", "okhttp.Trip$CancelTransmitter", "cancel()")
             .hook("internal.connection.Exchange$RequestBodySink", "okhttp.Upload", "write(..)")
             .hook("internal.http.CallServerInterceptor$CountingSink", "okhttp.Upload", "write(..)")

@@ -2,46 +2,72 @@ package dev.ratelimit.it.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import app.contract.Order;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What becomes of a cookie that a discarded response sets. */
-class CookiesIT extends Topic {
+/** A cookie that a discarded response sets, as a load balancer does, goes with the retry. */
+class CookiesIT {
   @ParameterizedTest
   @CsvSource({
-    "Commons, commons-httpclient:commons-httpclient:3.1, true",
-    "Apache5, org.apache.httpcomponents.client5:httpclient5:5.2.3, true",
-    "Apache5Async, org.apache.httpcomponents.client5:httpclient5:5.2.3, true",
-    "Apache5, org.apache.httpcomponents.client5:httpclient5:5.1.4, false",
-    "Apache5Async, org.apache.httpcomponents.client5:httpclient5:5.1.4, false",
-    "Apache4Default, org.apache.httpcomponents:httpclient:4.5.14, false",
-    "Apache4Builder, org.apache.httpcomponents:httpclient:4.5.14, false",
-    "Apache4Async, org.apache.httpcomponents:httpasyncclient:4.1.5, false",
-    "OkHttp$Cookies, com.squareup.okhttp3:okhttp:4.12.0, false"
+    "commons-httpclient:commons-httpclient:3.1, Commons",
+    "org.apache.httpcomponents.client5:httpclient5:5.0, Apache5 Apache5Async",
+    "org.apache.httpcomponents.client5:httpclient5:5.1.4, Apache5 Apache5Async",
+    "org.apache.httpcomponents.client5:httpclient5:5.2.3, Apache5 Apache5Async",
+    "org.apache.httpcomponents:httpclient:4.1, Apache4Default",
+    "org.apache.httpcomponents:httpasyncclient:4.1.5, Apache4Default Apache4Builder Apache4Async",
+    "com.squareup.okhttp3:okhttp:3.9.0, OkHttp$Cookies",
+    "com.squareup.okhttp3:okhttp-jvm:5.5.1, OkHttp$Cookies"
   })
-  void isKeptWhereTheClientHandlesCookiesForEachSend(
-      String driver, String coordinates, boolean kept, @TempDir Path scratch) throws Exception {
-    Run run = new Run(driver, "", 17, List.of(coordinates), List.of());
-    try (server;
-        Application running = new Application(run, scratch)) {
-      join(running, Client.blocking(driver));
-      server.answers(
-          Server.status(429).addHeader("Set-Cookie", "discarded=1"),
-          Server.status(200).addHeader("Set-Cookie", "delivered=1"));
-
-      assertAnswered(call(get("retried", "first")), 200);
-      assertAnswered(call(get("retried", "second")), 200);
-
-      assertThat(cookies(1).contains("discarded=1")).isEqualTo(kept);
-      assertThat(cookies(2)).contains("delivered=1");
-      assertThat(cookies(2).contains("discarded=1")).isEqualTo(kept);
+  void isStoredAndSentWithTheRetry(String coordinates, String drivers, @TempDir Path scratch)
+      throws Exception {
+    Run run = new Run(coordinates, "", 17, List.of(coordinates), List.of());
+    try (Application running = new Application(run, scratch)) {
+      for (String driver : drivers.split(" ")) {
+        Visit visit = new Visit();
+        try (visit.server) {
+          visit.join(running, Client.blocking(driver));
+          visit.play();
+        }
+      }
+      Suite.assertSilent(coordinates, running.finish());
     }
   }
 
-  private String cookies(int arrival) {
-    return String.join("; ", server.arrivals.get(arrival).request().getHeaders().values("Cookie"));
+  private static final class Visit extends Topic {
+    void play() throws IOException {
+      server.answers(
+          Server.status(200).addHeader("Set-Cookie", "node=a").addHeader("Set-Cookie", "user=1"),
+          Server.status(429).addHeader("Set-Cookie", "node=b"),
+          Server.status(429).addHeader("Set-Cookie", "node=c"));
+      assertAnswered(call(get("retried", "first")), 200);
+      Order throttled = get("retried", "second");
+      throttled.headers.put("Cookie", "own=1");
+      assertAnswered(call(throttled), 200);
+      assertAnswered(call(get("retried", "third")), 200);
+
+      // OkHttp's jar replaces the application's own header, and the other clients add to it.
+      assertThat(cookies(1)).as(client.driver()).contains("node=a", "user=1");
+      assertThat(cookies(2)).as(client.driver()).isEqualTo(firstSendWith("node=b"));
+      assertThat(cookies(3)).as(client.driver()).isEqualTo(firstSendWith("node=c"));
+      assertThat(cookies(4)).as(client.driver()).containsExactly("node=c", "user=1");
+    }
+
+    private List<String> firstSendWith(String node) {
+      return cookies(1).stream().map(cookie -> cookie.replace("node=a", node)).toList();
+    }
+
+    private List<String> cookies(int arrival) {
+      return server.arrivals.get(arrival).request().getHeaders().values("Cookie").stream()
+          .flatMap(line -> Stream.of(line.split("; ")))
+          .filter(cookie -> !cookie.startsWith("$"))
+          .sorted()
+          .toList();
+    }
   }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -80,16 +81,33 @@ class OkHttpDispatcherIT extends Topic {
   }
 
   @Test
-  void pastTheSpareThreadsCallsToOtherHostsStillGoOn() throws Exception {
+  void callsPastTheSpareThreadsHoldNoSeatAndNoThread() throws Exception {
+    app.send("narrow");
     assertThat(app.ask(enqueue("plain", "hourly"))).isEqualTo("body 200");
     for (int i = 0; i < 200; i++) {
       app.send(enqueue("cached", "hourly"));
     }
-    while (!app.ask("count").equals("195 5")) {
+    while (!app.ask("count").equals("200 0")) {
       Thread.sleep(20);
     }
 
     assertThat(app.ask("plain " + server.origin("localhost") + "/free")).isEqualTo("body 200");
+    assertThat(Integer.parseInt(app.ask("threads"))).isLessThan(100);
+    app.send("cancel");
+    assertThat(app.finish().out().lines().filter("cancelled"::equals)).hasSize(200);
+  }
+
+  @Test
+  void callsPastTheSpareThreadsAreAllSentInTheEnd() throws Exception {
+    List<CompletableFuture<Void>> held = Stream.generate(server::holds).limit(4).toList();
+    for (int i = 0; i < 150; i++) {
+      app.send(enqueue("cached", "crowd"));
+    }
+    while (!app.ask("count").equals("146 4")) {
+      Thread.sleep(20);
+    }
+    held.forEach(response -> response.complete(null));
+    assertThat(app.finish().out().lines().filter("body 200"::equals)).hasSize(150);
   }
 
   @Test

@@ -9,8 +9,8 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
 import okhttp3.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that have left a dispatcher to wait for a permit. To the application they are still
@@ -19,11 +19,15 @@ import okhttp3.Dispatcher;
 final class Bench {
   private static final WeakIdentityMap<Dispatcher, Bench> BENCHES = new WeakIdentityMap<>();
 
-  /** Each seat that a blocked call gives up can start one more thread, so there is a bound. */
-  final Semaphore threads = new Semaphore(64);
+  final Backlog backlog = new Backlog();
 
   private final Set<okhttp3.Call> calls = new LinkedHashSet<>();
   private boolean keptAlive;
+
+  /** Null until a call of this dispatcher has had to wait. */
+  static @Nullable Bench find(Dispatcher dispatcher) {
+    return BENCHES.get(dispatcher);
+  }
 
   static synchronized Bench of(Dispatcher dispatcher) {
     Bench bench = BENCHES.get(dispatcher);
@@ -65,7 +69,7 @@ final class Bench {
   }
 
   private static List<okhttp3.Call> waitingAt(Invocation dispatcher) {
-    Bench bench = BENCHES.get((Dispatcher) dispatcher.self());
+    Bench bench = find((Dispatcher) dispatcher.self());
     if (bench == null) {
       return new ArrayList<>();
     }

@@ -16,15 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Hooks ConnectInterceptor. Every hop passes it, unless the cache has the response. */
 final class Connect implements Interceptor {
-  private static final Members.Slot<okhttp3.Request> REQUEST = Routes.CHAIN.field("request");
+  private static final Members.Slot<okhttp3.Request> REQUEST = Layout.CHAIN.field("request");
 
   Connect() {
-    requireVersion();
-  }
-
-  /** Before 3.9 an interceptor cannot tell which call it serves. */
-  static void requireVersion() {
-    Members.of(okhttp3.Interceptor.Chain.class).method("call");
+    Layout.requireVersion();
   }
 
   @Override
@@ -60,7 +55,7 @@ final class Connect implements Interceptor {
     private final Invocation invocation;
     private final Call call;
     private final okhttp3.Interceptor.Chain chain;
-    private final okhttp3.Request request;
+    private okhttp3.Request request;
     private final @Nullable Seat seat;
     private @Nullable CompletableFuture<Void> reserved;
 
@@ -124,6 +119,7 @@ final class Connect implements Interceptor {
 
     @Override
     protected void discard(okhttp3.Response response) {
+      request = Cookies.keep(response, request, chain);
       response.close(); // which reads on for at most 100 ms
       Routes.renew(chain);
     }

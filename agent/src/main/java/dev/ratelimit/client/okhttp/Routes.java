@@ -1,7 +1,6 @@
 package dev.ratelimit.client.okhttp;
 
 import dev.ratelimit.client.Members;
-import okhttp3.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +8,10 @@ import org.jspecify.annotations.Nullable;
  * Without that, a call whose connection has closed finds that it has used up its routes.
  */
 final class Routes {
-  static final Members CHAIN =
-      Members.of("okhttp3.internal.http.RealInterceptorChain", Dispatcher.class);
 
   /** From 3.14 to 4.3. Earlier versions need nothing. */
   private static final Members.@Nullable Slot<Object> TRANSMITTER =
-      CHAIN.optionalField("transmitter");
+      Layout.CHAIN.optionalField("transmitter");
 
   private Routes() {}
 
@@ -41,7 +38,7 @@ final class Routes {
       enter.call(call, request, true);
     } else {
       members
-          .method(name, okhttp3.Request.class, boolean.class, CHAIN.type())
+          .method(name, okhttp3.Request.class, boolean.class, Layout.CHAIN.type())
           .call(call, request, true, chain);
     }
   }

@@ -25,7 +25,7 @@ final class Seat {
     this.internals = internals;
     this.task = task;
     call = internals.call.get(task);
-    client = internals.client.get(call);
+    client = Layout.CLIENT.get(call);
     dispatcher = client.dispatcher();
   }
 
@@ -50,12 +50,13 @@ final class Seat {
   /** Blocks for a permit. Meanwhile another call may have the seat. */
   void await(Call hop) throws IOException, InterruptedException {
     CompletableFuture<Void> permit = hop.admit();
-    Bench bench = permit.isDone() ? null : Bench.of(dispatcher);
-    if (bench == null || !bench.threads.tryAcquire()) {
+    if (permit.isDone()) {
       Permits.await(hop, permit);
       return;
     }
+    Bench bench = Bench.of(dispatcher);
     bench.add(call);
+    bench.backlog.blocks(host());
     try {
       internals.finished.call(dispatcher, task);
       Permits.await(hop, permit);
@@ -63,8 +64,26 @@ final class Seat {
       // Queueing for a seat could deadlock an executor whose threads are all here.
       takeBack();
       bench.remove(call);
-      bench.threads.release();
+      bench.backlog.unblocks(host());
+      passOn();
     }
+  }
+
+  /** Null if the call may start now. See {@link Backlog}. */
+  @Nullable CompletableFuture<Void> turn(boolean again) {
+    Bench bench = Bench.find(dispatcher);
+    return bench == null ? null : bench.backlog.turn(host(), dispatcher, again);
+  }
+
+  void passOn() {
+    Bench bench = Bench.find(dispatcher);
+    if (bench != null) {
+      bench.backlog.passOn(host(), dispatcher);
+    }
+  }
+
+  private String host() {
+    return call.request().url().host();
   }
 
   /** An executor that has been shut down meanwhile would have finished a call that it had begun. */
@@ -92,7 +111,7 @@ final class Seat {
   /** The members of the dispatcher and of its task, RealCall.AsyncCall. */
   static final class Internals {
     final Members.Slot<okhttp3.Call> call;
-    final Members.Slot<OkHttpClient> client;
+
     final Members.Slot<Deque<Object>> running;
     final Members.Action<Void> finished;
     final Members.Action<Void> enqueue;
@@ -100,12 +119,12 @@ final class Seat {
     /** Before 3.14 the dispatcher counts afresh each time. */
     final Members.@Nullable Slot<AtomicInteger> perHost;
 
-    Internals(String realCall) {
-      Members task = Members.of(realCall + "$AsyncCall", Dispatcher.class);
+    Internals() {
+      Members task = Layout.members(Layout.REAL_CALL + "$AsyncCall");
       Members dispatcher = Members.of(Dispatcher.class);
       call = task.field("this$0");
       perHost = task.optionalField("callsPerHost");
-      client = Members.of(realCall, Dispatcher.class).field("client");
+
       running = dispatcher.field("runningAsyncCalls");
       // Kotlin adds the module's name to an internal method's.
       String suffix = dispatcher.optionalMethod("enqueue", task.type()) == null ? "$okhttp" : "";

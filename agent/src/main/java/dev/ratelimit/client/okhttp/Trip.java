@@ -7,7 +7,7 @@ import dev.ratelimit.client.WeakIdentityMap;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.engine.Gate;
 import dev.ratelimit.rule.Request;
-import okhttp3.Dispatcher;
+import java.util.concurrent.CompletableFuture;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +21,9 @@ final class Trip {
 
   /** The permit that an enqueued call has asked for ahead of its interceptors. */
   volatile @Nullable Reservation reservation;
+
+  /** Set once an enqueued call has had to wait in the {@link Backlog}. */
+  volatile @Nullable CompletableFuture<Void> turn;
 
   /** Set while an enqueued call runs. */
   volatile @Nullable Seat seat;
@@ -71,6 +74,17 @@ final class Trip {
     };
   }
 
+  private void cancel() {
+    Call hop = latest;
+    if (hop != null) {
+      hop.cancel();
+    }
+    CompletableFuture<Void> awaited = turn;
+    if (awaited != null) {
+      awaited.complete(null);
+    }
+  }
+
   /** Hooks Call.enqueue, which is the last to see the application's thread. */
   static final class Enqueue implements Interceptor {
     @Override
@@ -89,9 +103,8 @@ final class Trip {
     public @Nullable Object intercept(Invocation invocation) throws Throwable {
       invocation.proceed();
       Trip trip = TRIPS.get(callOf(invocation.self()));
-      Call hop = trip == null ? null : trip.latest;
-      if (hop != null) {
-        hop.cancel();
+      if (trip != null) {
+        trip.cancel();
       }
       return null;
     }
@@ -104,7 +117,7 @@ final class Trip {
   /** From 3.14 to 4.3, {@code callTimeout} cancels the call's transmitter directly. */
   static final class CancelTransmitter extends Cancel {
     private final Members.Slot<okhttp3.Call> call =
-        Members.of("okhttp3.internal.connection.Transmitter", Dispatcher.class).field("call");
+        Layout.members("okhttp3.internal.connection.Transmitter").field("call");
 
     @Override
     okhttp3.Call callOf(Object hooked) {

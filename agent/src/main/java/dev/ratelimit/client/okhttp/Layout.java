@@ -1,0 +1,29 @@
+package dev.ratelimit.client.okhttp;
+
+import dev.ratelimit.client.Members;
+import okhttp3.Dispatcher;
+import okhttp3.OkHttpClient;
+
+/** Where this version of OkHttp keeps what several hooks need. */
+final class Layout {
+  static final Members CHAIN = members("okhttp3.internal.http.RealInterceptorChain");
+
+  /** It moved in 4.4, when it took over the care of its connection. */
+  static final String REAL_CALL =
+      CHAIN.optionalField("streamAllocation") == null && CHAIN.optionalField("transmitter") == null
+          ? "okhttp3.internal.connection.RealCall"
+          : "okhttp3.RealCall";
+
+  static final Members.Slot<OkHttpClient> CLIENT = members(REAL_CALL).field("client");
+
+  private Layout() {}
+
+  /** Before 3.9 an interceptor cannot tell which call it serves. */
+  static void requireVersion() {
+    Members.of(okhttp3.Interceptor.Chain.class).method("call");
+  }
+
+  static Members members(String name) {
+    return Members.of(name, Dispatcher.class);
+  }
+}
