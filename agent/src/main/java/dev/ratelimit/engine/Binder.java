@@ -1,5 +1,6 @@
 package dev.ratelimit.engine;
 
+import dev.ratelimit.learn.Policies;
 import dev.ratelimit.learn.Probe;
 import dev.ratelimit.learn.ServerWord;
 import dev.ratelimit.rule.Learn;
@@ -55,35 +56,33 @@ final class Binder {
       if (counted == null || !counted.includes(claim.scope)) {
         countCall(claim.scope);
       }
-      claim.bind(quotas.of(claim.scope, claim.keyHash, ticket.request, now));
+      claim.bind(quotas.of(claim.scope, claim.keyHash, now));
     }
     Claim home = ticket.claims.home;
     home.scope.hasBeenHome = true;
     Quota first = home.quota();
-    if (first.policies != null) {
+    Policies policies = first.word == null ? null : first.word.policies();
+    if (policies != null) {
       quotas.keep(first, now);
-      home.bind(group(home, first.policies.groupOf(ticket.request), ticket.request, now));
+      home.bind(group(home, policies.groupOf(ticket.request), now));
     }
-    if (home.quota().word == null) {
-      boolean isStranger = rulebook.sortsEndpoints && first.policies == null;
-      home.quota().word = new ServerWord(probeFor(home.scope, ticket.request, isStranger));
+    if (home.quota().word == null && probes(home.scope, ticket.request)) {
+      boolean isStranger = rulebook.sortsEndpoints && policies == null;
+      home.quota().word = new ServerWord(isStranger ? Probe.firstContact() : Probe.firstCall());
     }
     return true;
   }
 
   /** The quota of one group of an origin's endpoints. Group 0 knows of the others. */
-  Quota group(Claim origin, int group, Request request, long now) {
-    Quota quota = quotas.of(origin.scope, origin.keyHash + group, request, now);
+  Quota group(Claim origin, int group, long now) {
+    Quota quota = quotas.of(origin.scope, origin.keyHash + group, now);
     quotas.keep(quota, now);
     return quota;
   }
 
   /** Keeps group 0, and with it the way to the call's group, for as long as that is kept. */
-  void keepOrigin(Ticket ticket, long now) {
-    Claim home = ticket.claims.home;
-    if (home.quota().key != (home.keyHash ^ home.scope.salt)) {
-      quotas.keepUntil(group(home, 0, ticket.request, now), home.quota().keptUntil, now);
-    }
+  void keepOrigin(Claim home, long now) {
+    quotas.keepUntil(group(home, 0, now), home.quota().keptUntil, now);
   }
 
   /** Gives a new call its place, and returns the claims of its earlier hop, if it has one. */
@@ -115,10 +114,7 @@ final class Binder {
     scope.add(Counter.CALLS, 1);
   }
 
-  private static @Nullable Probe probeFor(Scope scope, Request request, boolean isStranger) {
-    if (scope.rule().learn() == Learn.OFF || scope.isQuiet(request.host())) {
-      return null;
-    }
-    return isStranger ? Probe.firstContact() : Probe.firstCall();
+  private static boolean probes(Scope scope, Request request) {
+    return scope.rule().learn() != Learn.OFF && !scope.isQuiet(request.host());
   }
 }

@@ -1,7 +1,6 @@
 package dev.ratelimit.engine;
 
 import dev.ratelimit.headers.Reading;
-import dev.ratelimit.status.Counter;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -92,11 +91,8 @@ final class Dispatcher {
   /** A stalled call may have sat in its client's queue, and have been counted only just now. */
   private void revive(Ticket ticket, long now) {
     if (ticket.state == Ticket.State.STALLED && engine.binder.bind(ticket, now)) {
-      long sentAt = ticket.sentAt;
-      engine.flights.take(ticket, now);
+      engine.flights.resume(ticket, now);
       engine.sharing.charge(ticket);
-      ticket.claims.add(Counter.SENT, -1);
-      ticket.sentAt = sentAt;
     }
   }
 

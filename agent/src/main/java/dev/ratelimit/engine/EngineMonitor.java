@@ -81,7 +81,7 @@ final class EngineMonitor implements Monitor {
             List<QuotaStatus> shown = new ArrayList<>();
             for (Quota quota : busiestQuotas()) {
               quota.refresh(now, engine.timer);
-              shown.add(new QuotaSnapshot(quota, now));
+              shown.add(new QuotaSnapshot(quota, labelOf(quota), now));
             }
             return shown;
           });
@@ -114,7 +114,7 @@ final class EngineMonitor implements Monitor {
       Set<Quota> candidates = new LinkedHashSet<>();
       for (Lane lane : engine.lanes.all()) {
         for (Quota quota : lane.needs.quotas) {
-          if (quota.scope == scope || quota.scope.parent == scope) {
+          if (quota.scope() == scope || quota.scope().parent == scope) {
             candidates.add(quota);
           }
         }
@@ -122,12 +122,17 @@ final class EngineMonitor implements Monitor {
       for (Scope each : family()) {
         candidates.addAll(each.busiest.quotas());
       }
-      candidates.removeIf(quota -> !quota.scope.hasTerms());
+      candidates.removeIf(quota -> !quota.scope().hasTerms());
       List<Quota> sorted = new ArrayList<>(candidates);
       Comparator<Quota> byWaiting =
           comparingLong(quota -> quota.line == null ? 0 : quota.line.waiting);
       sorted.sort(byWaiting.thenComparingLong(quota -> quota.calls).reversed());
       return sorted.subList(0, Math.min(sorted.size(), BusiestKeys.SIZE));
+    }
+
+    /** Each quota that is shown has waiters, or is among its scope's busiest. */
+    private String labelOf(Quota quota) {
+      return quota.line != null ? quota.line.label() : quota.scope().busiest.labelOf(quota);
     }
 
     /** The scope and, for a rule, its routes. */

@@ -26,6 +26,7 @@ final class Flights {
   void take(Ticket ticket, long now) {
     for (Claim claim : ticket.claims.all) {
       claim.quota().take(now, claim.cost);
+      claim.scope.busiest.offer(claim.quota(), ticket.request);
       claim.scope.add(Counter.SENT, 1);
       claim.scope.add(Counter.IN_FLIGHT, 1);
       quotas.keep(claim.quota(), now);
@@ -38,6 +39,14 @@ final class Flights {
       latest.laterInFlight = ticket;
     }
     latest = ticket;
+  }
+
+  /** Takes the permits of a stalled call again. It is still the same send. */
+  void resume(Ticket ticket, long now) {
+    long sentAt = ticket.sentAt;
+    take(ticket, now);
+    ticket.claims.add(Counter.SENT, -1);
+    ticket.sentAt = sentAt;
   }
 
   /** Ends a flight with a response, which the caller has yet to pass to the home quota. */

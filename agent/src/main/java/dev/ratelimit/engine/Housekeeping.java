@@ -51,7 +51,7 @@ final class Housekeeping extends Alarms.Alarm {
       }
       Line line = lane.parkedOn;
       if (line != null) {
-        Scope rule = line.quota.scope.ofRule();
+        Scope rule = line.quota.scope().ofRule();
         Line other = longest.get(rule);
         if (rule.notices.owesExplanation(now) && (other == null || line.waiting > other.waiting)) {
           longest.put(rule, line);
@@ -60,7 +60,8 @@ final class Housekeeping extends Alarms.Alarm {
     }
     for (Map.Entry<Scope, Line> owed : longest.entrySet()) {
       Scope rule = owed.getKey();
-      rule.notices.explain(rule, new QuotaSnapshot(owed.getValue().quota, now), now, outbox);
+      Line line = owed.getValue();
+      rule.notices.explain(rule, new QuotaSnapshot(line.quota, line.label(), now), now, outbox);
     }
   }
 }

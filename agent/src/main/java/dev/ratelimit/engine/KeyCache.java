@@ -25,10 +25,10 @@ final class KeyCache {
   /** What a server has taught is worth keeping through a lull. */
   private static final long TAUGHT_GRACE_NANOS = 60 * SECOND;
 
-  private final Map<Long, Quota> few = new HashMap<>();
+  private final Map<QuotaKey, Quota> few = new HashMap<>();
   private @Nullable ManyKeys many;
 
-  @Nullable Quota get(long key, long now) {
+  @Nullable Quota get(QuotaKey key, long now) {
     return many == null ? few.get(key) : many.get(key, now);
   }
 
@@ -42,7 +42,7 @@ final class KeyCache {
 
   void keepUntil(Quota quota, long until, long now) {
     if (quota.keptUntil == 0) {
-      quota.scope.keys++;
+      quota.scope().keys++;
     }
     quota.keptUntil = until;
     if (many == null && few.size() >= FEW_KEYS) {
@@ -51,7 +51,7 @@ final class KeyCache {
       few.clear();
     }
     if (many == null) {
-      few.put(quota.key, quota);
+      few.put(quota, quota);
     } else {
       many.put(quota, now);
     }

@@ -43,7 +43,7 @@ final class Lanes {
       for (Quota quota : lane.needs.quotas) {
         alarms.clear(quota.line);
         quota.line = null;
-        quota.scope.add(Counter.WAITING, -quota.scope.count(Counter.WAITING));
+        quota.scope().add(Counter.WAITING, -quota.scope().count(Counter.WAITING));
       }
     }
     waits.forEach(wait -> wait.lane = null);
@@ -162,7 +162,7 @@ final class Lanes {
       long cost = (long) change * lane.claims()[i].cost;
       line.costWaiting += cost;
       line.costResending += ticket.resending ? cost : 0;
-      Scope scope = line.quota.scope;
+      Scope scope = line.quota.scope();
       scope.notices.noteWaiting(scope.count(Counter.WAITING), now);
       scope.add(Counter.WAITING, change);
     }

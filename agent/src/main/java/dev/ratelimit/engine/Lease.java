@@ -44,14 +44,14 @@ public interface Lease {
       this.quota = claim.quota();
       this.rule = quota.rule();
       this.request = request;
-      this.isFurtherKey = quota == quota.scope.common && !rule.key().isEmpty();
+      this.isFurtherKey = quota.isCommon() && !rule.key().isEmpty();
       this.keyHash = isFurtherKey ? 0 : claim.keyHash;
       this.cost = claim.cost;
       this.backlog = quota.line == null ? 0 : quota.line.costWaiting;
       this.heedsServer = heedsServer;
       this.limits = new ArrayList<>(rule.limits().size());
       for (int i = 0; i < rule.limits().size(); i++) {
-        limits.add(quota.wholeLimit(i));
+        limits.add(quota.terms().wholeLimit(i));
       }
     }
 

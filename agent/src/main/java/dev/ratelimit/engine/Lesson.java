@@ -4,14 +4,18 @@ import dev.ratelimit.learn.Allowance;
 import dev.ratelimit.learn.ServerWord;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a quota knows of the server's word just after a response, for a {@link Store} to share. */
 public final class Lesson {
   private final long pausedNanos;
   private final List<Count> counts = new ArrayList<>(0);
 
-  Lesson(ServerWord word, long now) {
-    pausedNanos = word.pausedNanos(now);
+  Lesson(@Nullable ServerWord word, long now) {
+    pausedNanos = word == null ? 0 : word.pausedNanos(now);
+    if (word == null) {
+      return;
+    }
     for (Allowance allowance : word.allowances()) {
       if (allowance.resetNanos(now) >= 0) {
         counts.add(new Count(allowance, now));

@@ -31,6 +31,11 @@ final class Line extends Alarms.Alarm {
     this.toExamine = toExamine;
   }
 
+  /** The {@linkplain Quota#label label} of its quota. */
+  String label() {
+    return quota.label(lanes.first().first().ticket.request);
+  }
+
   @Nullable Lane firstParked() {
     return parked.isEmpty() ? null : parked.first();
   }

@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
  * and runs it on the caller's thread and the engine's clock.
  */
 final class ManyKeys {
-  private final Cache<Long, Quota> cache;
-  private final Policy<Long, Quota> policy;
+  private final Cache<QuotaKey, Quota> cache;
+  private final Policy<QuotaKey, Quota> policy;
   private long now;
 
   ManyKeys(Collection<Quota> first, long now) {
     this.now = now;
-    cache = AccessController.doPrivileged((PrivilegedAction<Cache<Long, Quota>>) this::build);
+    cache = AccessController.doPrivileged((PrivilegedAction<Cache<QuotaKey, Quota>>) this::build);
     policy = cache.policy();
-    first.forEach(quota -> cache.put(quota.key, quota));
+    first.forEach(quota -> cache.put(quota, quota));
   }
 
-  private Cache<Long, Quota> build() {
+  private Cache<QuotaKey, Quota> build() {
     return Caffeine.newBuilder()
         .executor(Runnable::run)
         .ticker(() -> now)
@@ -35,14 +35,14 @@ final class ManyKeys {
         .build();
   }
 
-  @Nullable Quota get(long key, long time) {
+  @Nullable Quota get(QuotaKey key, long time) {
     now = time;
     return policy.getIfPresentQuietly(key);
   }
 
   void put(Quota quota, long time) {
     now = time;
-    cache.put(quota.key, quota);
+    cache.put(quota, quota);
   }
 
   Collection<Quota> all(long time) {
@@ -59,25 +59,25 @@ final class ManyKeys {
     cache.cleanUp();
   }
 
-  private void removed(@Nullable Long key, @Nullable Quota quota, RemovalCause cause) {
+  private void removed(@Nullable QuotaKey key, @Nullable Quota quota, RemovalCause cause) {
     if (quota != null) {
       quota.expire(now);
     }
   }
 
-  private static final class KeptUntil implements Expiry<Long, Quota> {
+  private static final class KeptUntil implements Expiry<QuotaKey, Quota> {
     @Override
-    public long expireAfterCreate(Long key, Quota quota, long time) {
+    public long expireAfterCreate(QuotaKey key, Quota quota, long time) {
       return quota.keptUntil - time;
     }
 
     @Override
-    public long expireAfterUpdate(Long key, Quota quota, long time, long leftNanos) {
+    public long expireAfterUpdate(QuotaKey key, Quota quota, long time, long leftNanos) {
       return quota.keptUntil - time;
     }
 
     @Override
-    public long expireAfterRead(Long key, Quota quota, long time, long leftNanos) {
+    public long expireAfterRead(QuotaKey key, Quota quota, long time, long leftNanos) {
       return leftNanos;
     }
   }

@@ -104,7 +104,7 @@ final class Obstacle {
     anyWritten |= written.holds();
     writtenNanos = Math.max(writtenNanos, written.atLeastNanos());
     serverNanos = Math.max(serverNanos, server.atLeastNanos());
-    boolean byHand = candidate.scope.pausedByHand;
+    boolean byHand = candidate.scope().pausedByHand;
     long due = byHand ? FOREVER : Math.max(written.atLeastNanos(), server.atLeastNanos());
     if (quota == null || due > dueNanos) {
       quota = candidate;

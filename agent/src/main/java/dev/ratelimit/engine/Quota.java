@@ -2,107 +2,104 @@ package dev.ratelimit.engine;
 
 import static dev.ratelimit.rule.Durations.FOREVER;
 
-import dev.ratelimit.learn.Policies;
 import dev.ratelimit.learn.Reply;
 import dev.ratelimit.learn.ServerWord;
 import dev.ratelimit.limit.Clock;
 import dev.ratelimit.limit.Hold;
-import dev.ratelimit.limit.Limits;
 import dev.ratelimit.limit.Meter;
 import dev.ratelimit.limit.Reason;
 import dev.ratelimit.rule.Learn;
 import dev.ratelimit.rule.Limit;
+import dev.ratelimit.rule.Request;
 import dev.ratelimit.rule.Rule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One key's use of a rule or route: a meter for each written limit, and the server's word. */
-final class Quota {
+final class Quota extends QuotaKey {
   private static final Meter[] NO_METERS = {};
 
   /** {@code maxConcurrent} has no window, so this stands for one when a slot is kept back. */
   private static final long SLOT_KEPT_NANOS = 1_000_000_000;
 
-  final Scope scope;
-  final long key;
-
-  /** Null where the key may be a secret. */
-  final @Nullable String label;
-
-  private Scope.Terms terms;
+  private Terms terms;
   private Meter[] meters = NO_METERS;
 
-  /** For each written limit, the limit that the server has put in its place; null if none has. */
-  private Limit @Nullable [] followed;
-
-  /** Null until this has been some call's home quota. */
+  /** Null until it sends a probe or a response has something to teach it. */
   @Nullable ServerWord word;
 
   /** Null unless calls wait for this quota. */
   @Nullable Line line;
 
-  /** With no rules: how this origin's endpoints divide among quotas, once it has stated any. */
-  @Nullable Policies policies;
-
-  /** Null unless a store has refused this quota of late. */
-  @Nullable Refusal refusal;
-
-  /** Null without a store. */
-  @Nullable SharedUse sharedUse;
-
-  /** Calls that await the store's answer. */
-  int asking;
+  /** Null until a store has been asked. */
+  @Nullable StoreWord storeWord;
 
   int inFlight;
   long costInFlight;
   int calls;
-  boolean listed;
   long keptUntil;
 
-  Quota(Scope scope, long key, @Nullable String label, long now, Clock clock) {
-    this.scope = scope;
-    this.key = key;
-    this.label = label;
+  Quota(Scope scope, long key, long now, Clock clock) {
+    super(key);
     this.terms = scope.terms();
     fitMeters(now, clock);
+  }
+
+  Terms terms() {
+    return terms;
+  }
+
+  Scope scope() {
+    return terms.scope;
   }
 
   Rule rule() {
     return terms.rule;
   }
 
-  double share() {
-    return terms.share;
-  }
-
   Meter[] meters() {
     return meters;
   }
 
-  /** The limits of all JVMs together: as written, or as the server has stated them. */
-  Limit wholeLimit(int index) {
-    return followed == null ? rule().limits().get(index) : followed[index];
+  ServerWord openWord() {
+    word = word == null ? new ServerWord(null) : word;
+    return word;
   }
 
-  boolean follows(int index) {
-    return !wholeLimit(index).equals(rule().limits().get(index));
+  StoreWord openStoreWord() {
+    storeWord = storeWord == null ? new StoreWord() : storeWord;
+    return storeWord;
+  }
+
+  /** Whether it serves a whole rule, or the keys for which there is no more room. */
+  boolean isCommon() {
+    return this == scope().common;
+  }
+
+  /** The key in words fit to show, from any request that has it. */
+  String label(Request request) {
+    if (isCommon()) {
+      return rule().key().isEmpty() ? "" : "(further keys)";
+    }
+    String words = rule().key().label(request);
+    // Half of the hash tells keys apart, and cannot give back a credential.
+    return words != null
+        ? words
+        : Long.toHexString(scope().salted(key) >>> 32 | 1L << 32).substring(1);
   }
 
   /** Takes the scope's terms if they have changed. Usage stays. */
   void refresh(long now, Clock clock) {
-    Scope.Terms latest = scope.terms();
-    if (terms == latest) {
+    if (terms.areCurrent()) {
       return;
     }
-    if (!latest.rule.limits().equals(rule().limits()) || latest.rule.learn() != rule().learn()) {
-      followed = null;
-    }
-    if (latest.rule.learn() == Learn.OFF && word != null) {
+    terms = terms.renewed();
+    if (rule().learn() == Learn.OFF && word != null) {
       word.forget();
     }
-    terms = latest;
-    refusal = null;
-    sharedUse = null;
+    if (storeWord != null) {
+      storeWord.forget();
+    }
     fitMeters(now, clock);
   }
 
@@ -122,15 +119,15 @@ final class Quota {
    * @param dueNanos how far that waiter is from being let go by its other quotas
    */
   void holdWritten(long now, int cost, long keptBack, long dueNanos, Hold hold) {
-    if (scope.pausedByHand) {
+    if (scope().pausedByHand) {
       hold.untilEvent(FOREVER, Reason.PAUSED_BY_HAND);
     }
     for (Meter meter : meters) {
       long kept = keptBack > 0 && dueNanos <= meter.spanNanos() ? keptBack : 0;
       hold.forAtLeast(meter.waitNanos(now, cost, kept, costInFlight), Reason.LIMIT);
     }
-    if (refusal != null) {
-      refusal.hold(now, asking, false, hold);
+    if (storeWord != null) {
+      storeWord.hold(now, line != null, false, hold);
     }
     int keptSlots = keptBack > 0 && dueNanos <= SLOT_KEPT_NANOS ? 1 : 0;
     if (inFlight + keptSlots >= rule().maxConcurrent()) {
@@ -143,8 +140,8 @@ final class Quota {
     if (word != null) {
       word.hold(now, cost, costInFlight, terms.share, hold);
     }
-    if (refusal != null) {
-      refusal.hold(now, asking, true, hold);
+    if (storeWord != null) {
+      storeWord.hold(now, line != null, true, hold);
     }
   }
 
@@ -158,7 +155,6 @@ final class Quota {
     inFlight++;
     costInFlight += cost;
     calls = Math.max(calls, calls + 1);
-    scope.busiest.offer(this);
   }
 
   /** Ends a call that the server has counted by {@code countedBy}. */
@@ -184,9 +180,8 @@ final class Quota {
     List<Limit> written = rule().limits();
     for (int i = 0; i < written.size(); i++) {
       long requests = Math.min(Limit.MAX_REQUESTS, heard.statedFor(written.get(i), reply, rule()));
-      if (requests > 0 && requests != wholeLimit(i).requests()) {
-        followed = followed == null ? written.toArray(new Limit[0]) : followed;
-        followed[i] = Limits.withRequests(written.get(i), requests);
+      if (requests > 0 && requests != terms.wholeLimit(i).requests()) {
+        terms = terms.following(i, requests);
         fitMeters(now, clock);
       }
     }
@@ -206,8 +201,8 @@ final class Quota {
     boolean over = keptUntil != 0 && keptUntil <= now;
     if (over) {
       keptUntil = 0;
-      scope.keys--;
-      scope.busiest.remove(this);
+      scope().keys--;
+      scope().busiest.remove(this);
     }
     return over;
   }
@@ -215,8 +210,7 @@ final class Quota {
   private void fitMeters(long now, Clock clock) {
     Meter[] fitted = terms.limits.length == 0 ? NO_METERS : new Meter[terms.limits.length];
     for (int i = 0; i < fitted.length; i++) {
-      Limit limit = followed == null ? terms.limits[i] : Limits.share(followed[i], terms.share);
-      fitted[i] = Meter.after(meters, limit, now, costInFlight, clock);
+      fitted[i] = Meter.after(meters, terms.limits[i], now, costInFlight, clock);
     }
     meters = fitted;
   }

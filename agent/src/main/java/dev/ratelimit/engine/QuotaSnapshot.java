@@ -10,6 +10,7 @@ import dev.ratelimit.limit.Meter;
 import dev.ratelimit.limit.Reason;
 import dev.ratelimit.limit.Standing;
 import dev.ratelimit.rule.Limit;
+import dev.ratelimit.rule.Rule;
 import dev.ratelimit.status.QuotaStatus;
 import dev.ratelimit.status.Source;
 
@@ -28,17 +29,20 @@ final class QuotaSnapshot implements QuotaStatus {
   private long drainNanos;
   private Source source = Source.NONE;
 
-  QuotaSnapshot(Quota quota, long now) {
+  QuotaSnapshot(Quota quota, String label, long now) {
     rule = quota.rule().name();
-    key = quota.label != null ? quota.label : digest(quota);
+    key = label;
     inFlight = quota.inFlight;
     waiting = quota.line == null ? 0 : quota.line.waiting;
     pausedNanos =
         Math.max(
             quota.word == null ? 0 : quota.word.pausedNanos(now),
-            quota.refusal == null ? 0 : quota.refusal.pausedNanos(now));
+            quota.storeWord == null ? 0 : quota.storeWord.pausedNanos(now));
     long costWaiting = quota.line == null ? 0 : quota.line.costWaiting;
     readMeters(quota, costWaiting, now);
+    if (quota.storeWord != null) {
+      readStore(quota.rule(), quota.storeWord, now);
+    }
     if (quota.word != null) {
       readWord(quota, quota.word, costWaiting, now);
     }
@@ -46,8 +50,7 @@ final class QuotaSnapshot implements QuotaStatus {
     if (quota.line != null && quota.line.lanes.first().dueAt < FOREVER) {
       drainNanos = Math.max(drainNanos, quota.line.lanes.first().dueAt - now);
     }
-    if (quota.scope.pausedByHand
-        || (quota.scope.parent != null && quota.scope.parent.pausedByHand)) {
+    if (quota.scope().pausedByHand || quota.scope().ofRule().pausedByHand) {
       source = Source.PAUSED_BY_HAND;
       drainNanos = waiting > 0 ? -1 : 0;
     } else if (pausedNanos > 0) {
@@ -55,33 +58,30 @@ final class QuotaSnapshot implements QuotaStatus {
     }
   }
 
-  /** Half of the hash: it tells keys apart, and cannot give back a credential. */
-  private static String digest(Quota quota) {
-    return Long.toHexString((quota.key ^ quota.scope.salt) >>> 32 | 1L << 32).substring(1);
-  }
-
   private void readMeters(Quota quota, long costWaiting, long now) {
     Meter[] meters = quota.meters();
     for (int i = 0; i < meters.length; i++) {
       Standing own = new Standing(meters[i], now, quota.costInFlight);
-      consider(quota.follows(i) ? Source.LEARNED : Source.WRITTEN, own, own.resetNanos());
+      consider(quota.terms().follows(i) ? Source.LEARNED : Source.WRITTEN, own, own.resetNanos());
       if (costWaiting > 0) {
         drainNanos =
             Math.max(drainNanos, meters[i].drainNanos(now, costWaiting, quota.costInFlight));
       }
     }
-    SharedUse shared = quota.sharedUse;
-    if (shared != null && now < shared.resetAt) {
-      boolean written =
-          quota.rule().limits().stream()
-              .anyMatch(each -> each.requests() == shared.standing.limit().requests());
-      consider(written ? Source.WRITTEN : Source.LEARNED, shared.standing, shared.resetAt - now);
+  }
+
+  private void readStore(Rule written, StoreWord word, long now) {
+    Standing shared = word.standing(now);
+    if (shared != null) {
+      boolean isWritten =
+          written.limits().stream().anyMatch(each -> each.requests() == shared.limit().requests());
+      consider(isWritten ? Source.WRITTEN : Source.LEARNED, shared, word.standingResetNanos(now));
     }
   }
 
   private void readWord(Quota quota, ServerWord word, long costWaiting, long now) {
     for (Allowance allowance : word.allowances()) {
-      long left = allowance.remaining(now, quota.costInFlight, quota.share());
+      long left = allowance.remaining(now, quota.costInFlight, quota.terms().share);
       long reset = allowance.resetNanos(now);
       consider(Source.LEARNED, allowance.limit(), allowance.lengthNanos(), left, reset);
       drainNanos = Math.max(drainNanos, allowance.drainNanos(now, costWaiting - left));

@@ -1,7 +1,6 @@
 package dev.ratelimit.engine;
 
 import dev.ratelimit.limit.Clock;
-import dev.ratelimit.rule.Request;
 
 /** Finds the quota of each key, and makes it on first use. */
 final class Quotas {
@@ -18,22 +17,21 @@ final class Quotas {
   }
 
   /** The quota, under its scope's current terms. */
-  Quota of(Scope scope, long keyHash, Request request, long now) {
-    Quota quota =
-        scope.rule().key().isEmpty() ? common(scope, now) : keyed(scope, keyHash, request, now);
+  Quota of(Scope scope, long keyHash, long now) {
+    Quota quota = scope.rule().key().isEmpty() ? common(scope, now) : keyed(scope, keyHash, now);
     quota.refresh(now, clock);
     return quota;
   }
 
   /** Keeps a quota for as long as its present state matters, and a while more. */
   void keep(Quota quota, long now) {
-    if (quota != quota.scope.common) {
+    if (!quota.isCommon()) {
       cache.keep(quota, now);
     }
   }
 
   void keepUntil(Quota quota, long until, long now) {
-    if (quota != quota.scope.common && until > quota.keptUntil) {
+    if (!quota.isCommon() && until > quota.keptUntil) {
       cache.keepUntil(quota, until, now);
     }
   }
@@ -52,16 +50,16 @@ final class Quotas {
     return cache.size() > 0;
   }
 
-  private Quota keyed(Scope scope, long keyHash, Request request, long now) {
-    long key = keyHash ^ scope.salt;
-    Quota quota = cache.get(key, now);
+  private Quota keyed(Scope scope, long keyHash, long now) {
+    long key = scope.salted(keyHash);
+    Quota quota = cache.get(new QuotaKey(key), now);
     if (quota != null) {
-      return quota.scope == scope ? quota : common(scope, now);
+      return quota.scope() == scope ? quota : common(scope, now);
     }
     if (cache.size() >= mostKeys) {
       return common(scope, now);
     }
-    quota = new Quota(scope, key, scope.rule().key().label(request), now, clock);
+    quota = new Quota(scope, key, now, clock);
     if (scope.common != null) {
       scope.common.refresh(now, clock);
       quota.inherit(scope.common, now);
@@ -72,8 +70,7 @@ final class Quotas {
 
   private Quota common(Scope scope, long now) {
     if (scope.common == null) {
-      String label = scope.rule().key().isEmpty() ? "" : "(further keys)";
-      scope.common = new Quota(scope, scope.salt, label, now, clock);
+      scope.common = new Quota(scope, scope.salted(0), now, clock);
       scope.keys++;
     }
     return scope.common;

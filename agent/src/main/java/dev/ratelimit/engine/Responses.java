@@ -13,7 +13,6 @@ import dev.ratelimit.rule.Learn;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.Listener;
-import java.util.Objects;
 import java.util.Random;
 
 /** Lets each response teach its home quota, and decides whether its request goes again. */
@@ -64,7 +63,7 @@ final class Responses {
     }
     long pauseNanos = teach(home.quota(), reply, now);
     if (ticket.claims.rulebook.sortsEndpoints) {
-      binder.keepOrigin(ticket, now);
+      binder.keepOrigin(home, now);
     }
     if (reply.isSilentSuccess()) {
       home.scope.noteQuiet(ticket.request.host());
@@ -87,10 +86,13 @@ final class Responses {
 
   private long teach(Quota quota, Reply reply, long now) {
     quota.refresh(now, clock);
-    ServerWord word = Objects.requireNonNull(quota.word);
-    long pauseNanos = word.hear(reply, quota.rule(), random);
-    if (quota.rule().learn() != Learn.OFF && reply.isTrusted()) {
-      quota.follow(word, reply, now, clock);
+    long pauseNanos = 0;
+    if (quota.word != null || reply.teaches(quota.rule())) {
+      ServerWord word = quota.openWord();
+      pauseNanos = word.hear(reply, quota.rule(), random);
+      if (quota.rule().learn() != Learn.OFF && reply.isTrusted()) {
+        quota.follow(word, reply, now, clock);
+      }
     }
     flights.changed(quota, now);
     return pauseNanos;
@@ -104,15 +106,11 @@ final class Responses {
     }
     Claim home = ticket.claims.home;
     Quota charged = home.quota();
-    Quota first = binder.group(home, 0, ticket.request, now);
-    Policies policies = first.policies == null ? new Policies() : first.policies;
-    first.policies = policies;
+    Policies policies = binder.group(home, 0, now).openWord().openPolicies();
     int changes = policies.changes();
-    home.bind(binder.group(home, policies.hear(ticket.request, policy), ticket.request, now));
-    if (home.quota().word == null) {
-      // This response is its first word, so it needs no probe.
-      home.quota().word = new ServerWord(null);
-    }
+    home.bind(binder.group(home, policies.hear(ticket.request, policy), now));
+    // This response may be its first word, so it needs no probe.
+    home.quota().openWord();
     if (home.quota() != charged && charged.word != null) {
       charged.word.ended(now, ticket.sentAt, 0);
       flights.changed(charged, now);
@@ -131,7 +129,7 @@ final class Responses {
         || !Resending.isAllowed(ticket.request, reading, rule.retry(), ticket.refusals + 1)) {
       return false;
     }
-    ServerWord word = Objects.requireNonNull(ticket.claims.home.quota().word);
+    ServerWord word = ticket.claims.home.quota().openWord();
     obstacle.find(ticket, true, now);
     // Other responses may have asked for longer. Jitter and rounding add at most a second to that.
     long serverNanos = Math.max(pauseNanos, obstacle.serverNanos() - SECOND);

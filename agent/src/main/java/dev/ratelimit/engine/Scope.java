@@ -1,7 +1,5 @@
 package dev.ratelimit.engine;
 
-import dev.ratelimit.limit.Limits;
-import dev.ratelimit.rule.Limit;
 import dev.ratelimit.rule.Rule;
 import dev.ratelimit.status.Counter;
 import dev.ratelimit.status.RuleMonitor;
@@ -15,7 +13,7 @@ final class Scope {
   private static final int MOST_QUIET_HOSTS = 10_000;
 
   /** Tells its keys from other scopes' in the one cache. */
-  final long salt;
+  private final long salt;
 
   /** Null for a rule. */
   @Nullable Scope parent;
@@ -35,12 +33,17 @@ final class Scope {
   boolean pausedByHand;
 
   Scope(Rule rule, long salt) {
-    this.terms = new Terms(rule, rule.share());
+    this.terms = new Terms(this, rule, rule.share());
     this.salt = salt;
   }
 
   Rule rule() {
     return terms.rule;
+  }
+
+  /** Turns the hash of a key's values into its {@link QuotaKey}'s number, and back. */
+  long salted(long hash) {
+    return hash ^ salt;
   }
 
   /** Itself, or for a route its rule's scope. */
@@ -65,7 +68,7 @@ final class Scope {
   boolean apply(Rule rule, @Nullable Scope routeOf, boolean sharedElsewhere) {
     Terms old = terms;
     parent = routeOf;
-    terms = new Terms(rule, sharedElsewhere ? 1 : rule.share());
+    terms = new Terms(this, rule, sharedElsewhere ? 1 : rule.share());
     return !rule.key().isEmpty() && keys > 0 && terms.longestNanos() > old.longestNanos();
   }
 
@@ -92,31 +95,5 @@ final class Scope {
       hosts.clear();
     }
     hosts.add(host);
-  }
-
-  /** A rule, and the share of its limits that this JVM may use at the moment. */
-  static final class Terms {
-    final Rule rule;
-    final double share;
-
-    /** The rule's limits with the share taken, made once for all its keys. */
-    final Limit[] limits;
-
-    Terms(Rule rule, double share) {
-      this.rule = rule;
-      this.share = share;
-      this.limits = new Limit[rule.limits().size()];
-      for (int i = 0; i < limits.length; i++) {
-        limits[i] = Limits.share(rule.limits().get(i), share);
-      }
-    }
-
-    long longestNanos() {
-      long nanos = 0;
-      for (Limit limit : limits) {
-        nanos = Math.max(nanos, Limits.spanNanos(limit) + Math.max(0, limit.marginNanos()));
-      }
-      return nanos;
-    }
   }
 }

@@ -88,10 +88,9 @@ final class Sharing {
 
   /** Passes on what a response has taught the ticket's home quota. */
   void tell(Ticket ticket, long now) {
-    Quota home = ticket.claims.home.quota();
-    if (store != null && home.word != null) {
-      store.tell(
-          new Lease.Part(ticket.claims.home, ticket.request, true), new Lesson(home.word, now));
+    Claim home = ticket.claims.home;
+    if (store != null) {
+      store.tell(new Lease.Part(home, ticket.request, true), new Lesson(home.quota().word, now));
     }
   }
 
@@ -116,7 +115,7 @@ final class Sharing {
 
     void setAsking(boolean value) {
       for (int i = 0; asking != value && i < parts.size(); i++) {
-        parts.get(i).quota.asking += value ? 1 : -1;
+        parts.get(i).quota.openStoreWord().asking += value ? 1 : -1;
       }
       asking = value;
     }

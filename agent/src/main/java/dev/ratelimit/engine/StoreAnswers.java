@@ -1,6 +1,5 @@
 package dev.ratelimit.engine;
 
-import dev.ratelimit.limit.Standing;
 import dev.ratelimit.rule.StoreSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +20,7 @@ final class StoreAnswers implements Sharing.Answers {
             return;
           }
           for (Lease.Part part : permits.parts()) {
-            if (part.quota.refusal != null && part.quota.refusal.granted(now)) {
-              part.quota.refusal = null;
-            }
+            part.quota.openStoreWord().granted(now, part.quota.line != null);
             engine.flights.changed(part.quota, now);
           }
           engine.scheduler.end(wait, null, now);
@@ -36,7 +33,7 @@ final class StoreAnswers implements Sharing.Answers {
     engine.turns.act(
         now -> {
           if (permits.isAsking() && engine.sharing.isWorking()) {
-            quota.refusal = new Refusal(quota, now + atLeastNanos, now + againNanos, byServer);
+            quota.openStoreWord().refused(now + atLeastNanos, now + againNanos, byServer);
           }
           waitAgain(permits, now);
         });
@@ -68,8 +65,7 @@ final class StoreAnswers implements Sharing.Answers {
 
   private static Ticket.@Nullable Wait stopAsking(Sharing.Permits permits, long now) {
     for (Lease.Part part : permits.parts()) {
-      Standing standing = part.standing;
-      part.quota.sharedUse = standing == null ? null : new SharedUse(standing, now);
+      part.quota.openStoreWord().show(part.standing, now);
     }
     boolean wasAsking = permits.isAsking();
     permits.setAsking(false);

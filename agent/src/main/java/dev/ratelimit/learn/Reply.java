@@ -1,6 +1,7 @@
 package dev.ratelimit.learn;
 
 import dev.ratelimit.headers.Reading;
+import dev.ratelimit.rule.Rule;
 
 /** A response, with what the engine knows of the call that it answers. */
 public final class Reply {
@@ -28,6 +29,12 @@ public final class Reply {
   /** Whether the server has served the call and said nothing of a quota. */
   public boolean isSilentSuccess() {
     return isSuccess() && isTrusted() && reading.windows().isEmpty();
+  }
+
+  /** Whether a quota of this rule has anything to remember of it. */
+  public boolean teaches(Rule rule) {
+    // With no written limit, a run of successes is what a bare refusal is later measured by.
+    return throttled || !reading.windows().isEmpty() || rule.limits().isEmpty();
   }
 
   boolean isSuccess() {

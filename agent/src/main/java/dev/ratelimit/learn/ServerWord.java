@@ -30,6 +30,7 @@ public final class ServerWord {
   private @Nullable Probe probe;
   private @Nullable Pause pause;
   private @Nullable Pacing pacing;
+  private @Nullable Policies policies;
   private long runBeganAt;
   private int runLength;
 
@@ -160,6 +161,16 @@ public final class ServerWord {
 
   public List<Allowance> allowances() {
     return Arrays.asList(allowances);
+  }
+
+  /** With no rules: how this origin's endpoints divide among quotas, once it has stated any. */
+  public @Nullable Policies policies() {
+    return policies;
+  }
+
+  public Policies openPolicies() {
+    policies = policies == null ? new Policies() : policies;
+    return policies;
   }
 
   /** Whether the server has stated a count, or refused a call. */

@@ -6,36 +6,34 @@ import java.util.function.LongSupplier;
 
 /** A token bucket, kept as the time at which it will be full again. */
 final class BucketMeter extends Meter {
-  private final long tokenNanos;
 
   private long fullAt;
 
   BucketMeter(Limit limit) {
     super(limit);
-    tokenNanos = Limits.tokenNanos(limit);
   }
 
   @Override
   public long spanNanos() {
-    return Arithmetic.times(capacity(), tokenNanos);
+    return Arithmetic.times(capacity(), limit().tokenNanos());
   }
 
   @Override
   void spend(long time, long cost) {
-    fullAt = time + Arithmetic.plus(debtNanos(time), Arithmetic.times(cost, tokenNanos));
+    fullAt = time + Arithmetic.plus(debtNanos(time), Arithmetic.times(cost, limit().tokenNanos()));
   }
 
   @Override
   long spent(long now) {
-    return Arithmetic.divideUp(debtNanos(now), tokenNanos);
+    return Arithmetic.divideUp(debtNanos(now), limit().tokenNanos());
   }
 
   @Override
   long waitFor(long now, long permits) {
     long spare = capacity() - permits;
     return spare >= 0
-        ? Math.max(0, debtNanos(now) - Arithmetic.times(spare, tokenNanos))
-        : Arithmetic.plus(debtNanos(now), Arithmetic.times(-spare, tokenNanos));
+        ? Math.max(0, debtNanos(now) - Arithmetic.times(spare, limit().tokenNanos()))
+        : Arithmetic.plus(debtNanos(now), Arithmetic.times(-spare, limit().tokenNanos()));
   }
 
   @Override
@@ -51,7 +49,7 @@ final class BucketMeter extends Meter {
   /** Only a bucketful can be in flight, and each token takes its own time to come back. */
   @Override
   long tolerableDelayNanos() {
-    return spanNanos() + spanNanos() / 4 - tokenNanos;
+    return spanNanos() + spanNanos() / 4 - limit().tokenNanos();
   }
 
   @Override

@@ -31,12 +31,7 @@ public final class Limits {
   public static long spanNanos(Limit limit) {
     return limit.burst() == 0
         ? limit.perNanos()
-        : Arithmetic.times(limit.burst(), tokenNanos(limit));
-  }
-
-  /** How long one token of a bucket takes. It is rounded up, so the rate is never too high. */
-  static long tokenNanos(Limit limit) {
-    return Arithmetic.divideUp(limit.perNanos(), limit.requests());
+        : Arithmetic.times(limit.burst(), limit.tokenNanos());
   }
 
   /** A fraction of a count, rounded down, but at least 1. */

@@ -13,6 +13,7 @@ public final class Limit {
 
   private final long requests;
   private final long perNanos;
+  private final long tokenNanos;
   private final long burst;
   private final long marginNanos;
   private final @Nullable LocalTime resetsAt;
@@ -27,6 +28,7 @@ public final class Limit {
       @Nullable ZoneId zone) {
     this.requests = requests;
     this.perNanos = perNanos;
+    this.tokenNanos = (perNanos - 1) / Math.max(1, requests) + 1;
     this.burst = burst;
     this.marginNanos = marginNanos;
     this.resetsAt = resetsAt;
@@ -61,6 +63,11 @@ public final class Limit {
 
   public long perNanos() {
     return perNanos;
+  }
+
+  /** How long one token of a bucket takes. It is rounded up, so the rate is never too high. */
+  public long tokenNanos() {
+    return tokenNanos;
   }
 
   /** 0 unless this is a token bucket. */
