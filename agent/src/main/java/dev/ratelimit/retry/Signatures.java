@@ -36,6 +36,10 @@ public final class Signatures {
         || signatureInput.contains("nonce=")) {
       return 0;
     }
+    // A server remembers each Kerberos authenticator, and refuses it again (RFC 4120, 3.2.3).
+    if (authorization.startsWith("negotiate y") || authorization.startsWith("kerberos ")) {
+      return 0;
+    }
     for (String name : ONE_TIME_HEADERS) {
       if (request.header(name) != null) {
         return 0;

@@ -180,6 +180,7 @@ class ThrottlingTest {
     "/,                       'Authorization: OAuth oauth_nonce=\"1\"',      1,   false",
     "/?oauth_nonce=1,         'Accept: *',                                   1,   false",
     "/,                       'DPoP: proof',                                 1,   false",
+    "/,                       'Authorization: Negotiate YIIC7wYGKwYBBQUC',   1,   false",
     "/,                       'Authorization: AWS4-HMAC-SHA256 Signature=1', 1,   true",
     "/,                       'Authorization: AWS4-HMAC-SHA256 Signature=1', 400, false",
     "/?X-Amz-Signature=1,     'Accept: *',                                   400, false",
