@@ -77,6 +77,7 @@ final class Lanes {
       enter(lane);
     }
     wait.lane = lane;
+    wait.joinedAt = now;
     wait.pausedAtJoin = lane.pausedNanos(now);
     count(lane, wait.ticket, 1, now);
   }
@@ -88,6 +89,7 @@ final class Lanes {
       return;
     }
     wait.lane = null;
+    wait.held |= now > wait.joinedAt;
     wait.reason = lane.reason;
     wait.ticket.pausedNanos += lane.pausedNanos(now) - wait.pausedAtJoin;
     count(lane, wait.ticket, -1, now);

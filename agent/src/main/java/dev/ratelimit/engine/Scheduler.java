@@ -82,7 +82,6 @@ final class Scheduler {
     Ticket ticket = wait.ticket;
     ticket.state = Ticket.State.WAITING;
     ticket.wait = wait;
-    wait.held = true;
     Quota holder = obstacle.find(ticket, ticket.pauseLeftNanos() > 0, now);
     if (holder != null && isHopeless(wait, ticket.pauseLeftNanos(), now)) {
       reject(wait, holder, now);
@@ -151,6 +150,7 @@ final class Scheduler {
     } while (alarms.ringOne(now));
   }
 
+  @SuppressWarnings("ReferenceEquality") // As in Lane.
   private void examine(Line line, long now) {
     line.setPaused(now, false);
     alarms.clear(line);

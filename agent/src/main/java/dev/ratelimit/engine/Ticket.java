@@ -85,10 +85,12 @@ final class Ticket {
     @Nullable Lane lane;
     Alarms.@Nullable Alarm deadline;
 
+    long joinedAt;
+
     /** The lane's {@link Lane#pausedNanos} when this joined it. */
     long pausedAtJoin;
 
-    /** False for as long as it has only awaited the store's first answer. */
+    /** Whether it has spent time in a lane, and not only awaited a store's answers. */
     boolean held;
 
     /** The last thing known to have held it. */
