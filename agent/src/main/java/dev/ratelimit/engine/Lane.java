@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The waiters that need exactly the same. Only the first can be next, so the scheduler moves lanes
  * and never looks at the rest. Lanes sort by who leaves first.
  */
+@SuppressWarnings("ReferenceEquality") // A quota equals the one that has expired under its key.
 final class Lane implements Comparable<Lane> {
   final Needs needs;
   private final TreeMap<Long, Ticket.Wait> waits = new TreeMap<>();

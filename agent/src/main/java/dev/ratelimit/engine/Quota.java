@@ -73,7 +73,7 @@ final class Quota extends QuotaKey {
 
   /** Whether it serves a whole rule, or the keys for which there is no more room. */
   boolean isCommon() {
-    return this == scope().common;
+    return equals(scope().common);
   }
 
   /** The key in words fit to show, from any request that has it. */

@@ -111,7 +111,7 @@ final class Responses {
     home.bind(binder.group(home, policies.hear(ticket.request, policy), now));
     // This response may be its first word, so it needs no probe.
     home.quota().openWord();
-    if (home.quota() != charged && charged.word != null) {
+    if (!home.quota().equals(charged) && charged.word != null) {
       charged.word.ended(now, ticket.sentAt, 0);
       flights.changed(charged, now);
     }

@@ -9,15 +9,15 @@ import java.util.List;
 final class Columns implements Syntax {
   @Override
   public void read(Dialect dialect, Fields fields, Times times, List<Stated> out) {
-    List<Item> limits = Item.listOf(dialect.value(Role.LIMIT, fields));
-    List<Item> counts = Item.listOf(dialect.value(Role.USED, fields));
-    for (int i = 0; i < limits.size(); i++) {
-      long limit = figure(limits.get(i));
+    Item[] limits = Item.listOf(dialect.value(Role.LIMIT, fields));
+    Item[] counts = Item.listOf(dialect.value(Role.USED, fields));
+    for (int i = 0; i < limits.length; i++) {
+      long limit = figure(limits[i]);
       long windowNanos = windowNanos(dialect, limits, i);
       long used = -1;
-      for (int j = 0; j < counts.size(); j++) {
+      for (int j = 0; j < counts.length; j++) {
         if (windowNanos(dialect, counts, j) == windowNanos) {
-          used = Math.max(used, figure(counts.get(j)));
+          used = Math.max(used, figure(counts[j]));
         }
       }
       if (windowNanos > 0) {
@@ -32,8 +32,8 @@ final class Columns implements Syntax {
     return Numbers.count(colon < 0 ? entry.head() : entry.head().substring(0, colon));
   }
 
-  private static long windowNanos(Dialect dialect, List<Item> entries, int position) {
-    String entry = entries.get(position).head();
+  private static long windowNanos(Dialect dialect, Item[] entries, int position) {
+    String entry = entries[position].head();
     int colon = entry.indexOf(':');
     return colon < 0
         ? dialect.documentedWindowNanos(position)

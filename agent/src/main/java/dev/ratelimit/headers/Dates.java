@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.chrono.IsoChronology;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ final class Dates {
    *
    * @param wallMillis decides the century of a two-digit year
    */
-  static @Nullable Instant parse(String text, long wallMillis) {
+  static @Nullable Instant parse(String text, LongSupplier wallMillis) {
     Cursor cursor = new Cursor(text);
     Instant time;
     if (cursor.takeLetters()) {
@@ -49,13 +50,13 @@ final class Dates {
   }
 
   /** {@code 06 Nov 1994 08:49:37 GMT} or {@code 06-Nov-94 08:49:37 GMT}. */
-  private static @Nullable Instant dayFirst(Cursor cursor, long wallMillis) {
+  private static @Nullable Instant dayFirst(Cursor cursor, LongSupplier wallMillis) {
     long day = cursor.whole();
     int month = cursor.take('-') || cursor.takeAll(' ') ? month(cursor) : -1;
     long year = cursor.take('-') || cursor.takeAll(' ') ? cursor.whole() : -1;
     if (year >= 0 && year < 100) {
       // The latest such year that is at most 50 years ahead, as the RFC asks.
-      long latest = 1970 + wallMillis / AVERAGE_YEAR_MILLIS + 50;
+      long latest = 1970 + wallMillis.getAsLong() / AVERAGE_YEAR_MILLIS + 50;
       year = latest - Math.floorMod(latest - year, 100L);
     }
     int second = cursor.takeAll(' ') ? secondOfDay(cursor) : -1;

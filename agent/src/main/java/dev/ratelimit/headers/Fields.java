@@ -9,7 +9,13 @@ final class Fields implements BiConsumer<String, String> {
   /** No real value is near this long, and a longer one could make reading it slow. */
   private static final int LONGEST_VALUE = 4096;
 
-  private final @Nullable String[] values = new String[Dialects.INDEX.size()];
+  private @Nullable Field latest;
+
+  /**
+   * The {@linkplain Header#bit bits} of the headers seen, since most of those asked for are absent.
+   */
+  private long seen;
+
   private long dialects;
 
   @Override
@@ -27,20 +33,47 @@ final class Fields implements BiConsumer<String, String> {
   }
 
   private void add(Header header, String value) {
-    String earlier = values[header.slot];
-    String all = earlier == null ? value : earlier + "," + value;
-    if (all.length() <= LONGEST_VALUE) {
-      values[header.slot] = all;
-      dialects |= header.dialects;
+    Field earlier = find(header);
+    String all = earlier == null ? value : earlier.value + "," + value;
+    if (all.length() > LONGEST_VALUE) {
+      return;
     }
+    if (earlier == null) {
+      latest = new Field(header, all, latest);
+    } else {
+      earlier.value = all;
+    }
+    seen |= header.bit;
+    dialects |= header.dialects;
   }
 
   @Nullable String get(@Nullable Header header) {
-    return header == null ? null : values[header.slot];
+    Field field = header == null ? null : find(header);
+    return field == null ? null : field.value;
+  }
+
+  private @Nullable Field find(Header header) {
+    Field field = (seen & header.bit) == 0 ? null : latest;
+    while (field != null && field.header != header) {
+      field = field.earlier;
+    }
+    return field;
   }
 
   /** A bit for each dialect of which a header was seen. */
   long dialects() {
     return dialects;
+  }
+
+  private static final class Field {
+    final Header header;
+    final @Nullable Field earlier;
+    String value;
+
+    Field(Header header, String value, @Nullable Field earlier) {
+      this.header = header;
+      this.value = value;
+      this.earlier = earlier;
+    }
   }
 }

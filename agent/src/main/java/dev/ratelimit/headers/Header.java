@@ -2,12 +2,13 @@ package dev.ratelimit.headers;
 
 import org.jspecify.annotations.Nullable;
 
-/** A header that is read: its name, and its place among a response's {@link Fields}. */
+/** A header that is read: its name, and the dialects that have it. */
 final class Header {
   /** In lower case; for a family, the start that its names share. */
   final String name;
 
-  final int slot;
+  /** One bit of a long, which few other headers have. */
+  final long bit;
 
   /** A bit for each dialect that has this header. */
   long dialects;
@@ -15,9 +16,9 @@ final class Header {
   /** The next header whose name is as long. */
   @Nullable Header next;
 
-  Header(String name, int slot) {
+  Header(String name, int number) {
     this.name = name;
-    this.slot = slot;
+    this.bit = 1L << (number % Long.SIZE);
   }
 
   /** Compares from the end, where these names differ, and in no locale. */

@@ -26,10 +26,6 @@ final class HeaderIndex {
     return header;
   }
 
-  int size() {
-    return size;
-  }
-
   @Nullable Header named(String sent) {
     Header header = sent.length() < byLength.length ? byLength[sent.length()] : null;
     while (header != null && !header.starts(sent)) {

@@ -1,26 +1,33 @@
 package dev.ratelimit.headers;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One member of a comma-separated header, such as {@code 100;w=60} or {@code "day";r=5;t=30}. */
 final class Item {
-  private final List<String> parts;
+  private static final Item[] NO_ITEMS = {};
+  private static final String[] NO_PARAMETERS = {};
 
-  private Item(List<String> parts) {
-    this.parts = parts;
+  private final String head;
+  private final String[] parameters;
+
+  private Item(String head, String[] parameters) {
+    this.head = head;
+    this.parameters = parameters;
   }
 
   /** The members in order. One with an unclosed quote is left out. */
-  static List<Item> listOf(@Nullable String value) {
+  static Item[] listOf(@Nullable String value) {
     if (value == null) {
-      return Collections.emptyList();
+      return NO_ITEMS;
     }
-    if (value.indexOf(',') < 0 && value.indexOf(';') < 0) {
-      return Collections.singletonList(new Item(Collections.singletonList(value.trim())));
-    }
+    boolean isBare = value.indexOf(',') < 0 && value.indexOf(';') < 0;
+    return isBare ? new Item[] {new Item(value.trim(), NO_PARAMETERS)} : split(value);
+  }
+
+  private static Item[] split(String value) {
     List<Item> items = new ArrayList<>(4);
     List<String> parts = new ArrayList<>(4);
     boolean quoted = false;
@@ -36,40 +43,45 @@ final class Item {
         parts.add(value.substring(start, at).trim());
         start = at + 1;
         if (c == ',') {
-          items.add(new Item(parts));
-          parts = new ArrayList<>(4);
+          String head = parts.remove(0);
+          items.add(new Item(head, parts.toArray(NO_PARAMETERS)));
+          parts.clear();
         }
       }
       at++;
     }
-    return Collections.unmodifiableList(items);
+    return items.toArray(NO_ITEMS);
   }
 
   /** The head of the first member, if there is one. */
   static @Nullable String firstOf(@Nullable String value) {
-    List<Item> items = listOf(value);
-    return items.isEmpty() ? null : items.get(0).head();
+    Item[] items = listOf(value);
+    return items.length == 0 ? null : items[0].head;
   }
 
   /** What comes before the first semicolon. */
   String head() {
-    return parts.get(0);
+    return head;
   }
 
   /** Whether this lower-case word follows a semicolon on its own. */
   boolean hasFlag(String flag) {
-    return parts.lastIndexOf(flag) > 0;
+    return Arrays.asList(parameters).contains(flag);
   }
 
   /** The value of {@code key=value}, which may also be the head, without its quotes. */
   @Nullable String parameter(String key) {
-    for (int i = 0; i < parts.size(); i++) {
-      String part = parts.get(i);
-      if (part.startsWith("=", key.length()) && part.regionMatches(true, 0, key, 0, key.length())) {
-        return unquoted(part.substring(key.length() + 1).trim());
-      }
+    String value = valueOf(key, head);
+    for (int i = 0; value == null && i < parameters.length; i++) {
+      value = valueOf(key, parameters[i]);
     }
-    return null;
+    return value;
+  }
+
+  private static @Nullable String valueOf(String key, String part) {
+    boolean has =
+        part.startsWith("=", key.length()) && part.regionMatches(true, 0, key, 0, key.length());
+    return has ? unquoted(part.substring(key.length() + 1).trim()) : null;
   }
 
   /** The length of the window that {@code w} gives in seconds, or -1. */

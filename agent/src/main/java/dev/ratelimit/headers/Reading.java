@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one response says of the server's quota. A malformed value is ignored, field by field. */
@@ -32,7 +33,7 @@ public final class Reading {
    *
    * @param wallMillis the local clock, for an absolute time in a response with no valid Date
    */
-  public static Reading of(Response response, long wallMillis) {
+  public static Reading of(Response response, LongSupplier wallMillis) {
     Fields fields = new Fields();
     response.forEachHeader(fields);
     return new Reading(response.status(), fields, new Times(fields.get(Dialects.DATE), wallMillis));

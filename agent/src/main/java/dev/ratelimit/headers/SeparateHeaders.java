@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 final class SeparateHeaders implements Syntax {
   @Override
   public void read(Dialect dialect, Fields fields, Times times, List<Stated> out) {
-    List<Item> combined = Item.listOf(dialect.value(Role.COMBINED, fields));
-    List<Item> limits = Item.listOf(or(dialect.value(Role.LIMIT, fields), combined, "limit"));
-    String first = limits.isEmpty() ? null : limits.get(0).head();
+    Item[] combined = Item.listOf(dialect.value(Role.COMBINED, fields));
+    Item[] limits = Item.listOf(or(dialect.value(Role.LIMIT, fields), combined, "limit"));
+    String first = limits.length == 0 ? null : limits[0].head();
     long limit = Numbers.count(first);
 
     long remaining = -1;
-    long windowNanos = limits.isEmpty() ? -1 : limits.get(0).windowNanos();
+    long windowNanos = limits.length == 0 ? -1 : limits[0].windowNanos();
     for (Item item :
         Item.listOf(or(dialect.value(Role.REMAINING, fields), combined, "remaining"))) {
       // A limit and a count that are both negative say that there is no limit.
@@ -40,7 +40,7 @@ final class SeparateHeaders implements Syntax {
     }
 
     String name = dialect.quotaName(fields);
-    List<Stated> announced = new ArrayList<>(0);
+    List<Stated> announced = new ArrayList<>();
     announce(name, limits, announced);
     announce(name, Item.listOf(dialect.value(Role.POLICY, fields)), announced);
     if (limit < 0 && announced.size() == 1) {
@@ -53,21 +53,23 @@ final class SeparateHeaders implements Syntax {
       windowNanos = windowFromOwnHeaders(dialect, fields, limit);
     }
     out.add(new Stated(name, limit, remaining, reset, windowNanos, dialect.resetMeansFull()));
-    out.addAll(announced);
+    if (!announced.isEmpty()) {
+      out.addAll(announced);
+    }
   }
 
-  private static @Nullable String or(@Nullable String value, List<Item> combined, String key) {
+  private static @Nullable String or(@Nullable String value, Item[] combined, String key) {
     String found = value;
-    for (int i = 0; found == null && i < combined.size(); i++) {
-      found = combined.get(i).parameter(key);
+    for (int i = 0; found == null && i < combined.length; i++) {
+      found = combined[i].parameter(key);
     }
     return found;
   }
 
-  private static void announce(@Nullable String name, List<Item> items, List<Stated> out) {
-    for (int i = 0; i < items.size(); i++) {
-      long windowNanos = items.get(i).windowNanos();
-      long limit = windowNanos > 0 ? Numbers.count(items.get(i).head()) : -1;
+  private static void announce(@Nullable String name, Item[] items, List<Stated> out) {
+    for (Item item : items) {
+      long windowNanos = item.windowNanos();
+      long limit = windowNanos > 0 ? Numbers.count(item.head()) : -1;
       if (limit > 0) {
         out.add(Stated.announced(name, limit, windowNanos));
       }

@@ -1,6 +1,7 @@
 package dev.ratelimit.headers;
 
 import java.time.Instant;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the times in one response into delays. Of a list, the longest counts. */
@@ -11,11 +12,11 @@ final class Times {
   private static final long EPOCH_MILLIS_FROM = 1_000_000_000_000L;
 
   private final @Nullable String date;
-  private final long wallMillis;
+  private final LongSupplier wallMillis;
   private @Nullable Instant now;
 
   /** Absolute times count from the server's own {@code Date}, since its clock may differ. */
-  Times(@Nullable String date, long wallMillis) {
+  Times(@Nullable String date, LongSupplier wallMillis) {
     this.date = date;
     this.wallMillis = wallMillis;
   }
@@ -78,7 +79,7 @@ final class Times {
           date == null
               ? null
               : Dates.parse(date.substring(date.lastIndexOf(',') + 1).trim(), wallMillis);
-      now = stated == null ? Instant.ofEpochMilli(wallMillis) : stated;
+      now = stated == null ? Instant.ofEpochMilli(wallMillis.getAsLong()) : stated;
     }
     return now;
   }

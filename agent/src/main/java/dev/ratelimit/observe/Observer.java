@@ -84,7 +84,7 @@ public final class Observer implements Gate, Monitor {
       Traffic.Place place = inFlight.getAndSet(null);
       try {
         if (place != null) {
-          place.answered(Reading.of(response, System.currentTimeMillis()));
+          place.answered(Reading.of(response, System::currentTimeMillis));
         }
       } catch (RuntimeException | LinkageError e) {
         Log.fault("observing a response", e);

@@ -10,13 +10,13 @@ public final class Durations {
   /** No limit. Far beyond any written duration, and a few of them can be added without overflow. */
   public static final long FOREVER = Long.MAX_VALUE / 8;
 
-  public static final long DAY = 86_400_000_000_000L;
+  public static final long MILLISECOND = 1_000_000;
+  public static final long SECOND = 1_000 * MILLISECOND;
+  public static final long DAY = 86_400 * SECOND;
 
   private static final long LONGEST = 3653 * DAY;
   private static final String[] UNITS = {"d", "h", "m", "s", "ms", "us", "ns"};
-  private static final long[] NANOS = {
-    DAY, DAY / 24, 60_000_000_000L, 1_000_000_000, 1_000_000, 1000, 1
-  };
+  private static final long[] NANOS = {DAY, DAY / 24, 60 * SECOND, SECOND, MILLISECOND, 1000, 1};
 
   private Durations() {}
 

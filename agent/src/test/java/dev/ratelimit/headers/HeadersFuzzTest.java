@@ -39,7 +39,7 @@ class HeadersFuzzTest {
   @FuzzTest(maxDuration = "20s")
   void aDateThatJavaTimeAlsoReadsIsTheSameInstant(byte[] bytes) {
     String text = new String(bytes, ISO_8859_1);
-    Instant read = Dates.parse(text, Responses.NOW);
+    Instant read = Dates.parse(text, () -> Responses.NOW);
     if (read == null) {
       return;
     }

@@ -35,7 +35,7 @@ class LabelledResponsesTest {
     Reading reading =
         Reading.of(
             new Responses(example.get("status").asInt(), lines),
-            Instant.parse(example.get("now").asText()).toEpochMilli());
+            Instant.parse(example.get("now").asText())::toEpochMilli);
     Stated tightest = reading.windows().stream().findFirst().orElse(Stated.announced(null, -1, -1));
 
     JsonNode label = example.get("expect");

@@ -10,7 +10,7 @@ public record Responses(int status, List<String> lines) implements Response {
   static final long NOW = Instant.parse("2026-01-15T12:00:00Z").toEpochMilli();
 
   static Reading read(int status, String... lines) {
-    return Reading.of(new Responses(status, List.of(lines)), NOW);
+    return Reading.of(new Responses(status, List.of(lines)), () -> NOW);
   }
 
   @Override
