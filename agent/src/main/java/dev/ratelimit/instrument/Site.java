@@ -15,7 +15,13 @@ import org.jspecify.annotations.Nullable;
  * then stands aside.
  */
 final class Site implements Handler {
-  private static final ThreadLocal<@Nullable Site> PASS = new ThreadLocal<>();
+  private static final ThreadLocal<Pass> PASS =
+      new ThreadLocal<Pass>() {
+        @Override
+        protected Pass initialValue() {
+          return new Pass();
+        }
+      };
 
   private final String client;
   private final Interceptor interceptor;
@@ -36,8 +42,9 @@ final class Site implements Handler {
 
   @Override
   public Object @Nullable [] apply(Object self, Object[] arguments) {
-    if (PASS.get() == this) {
-      PASS.set(null);
+    Pass pass = PASS.get();
+    if (pass.site == this) {
+      pass.site = null;
       return null;
     }
     Run run = new Run(self, arguments);
@@ -52,6 +59,10 @@ final class Site implements Handler {
       Log.fault("governing a call of " + client, e);
       return run.recover();
     }
+  }
+
+  private static final class Pass {
+    @Nullable Site site;
   }
 
   private final class Run implements Invocation {
@@ -98,8 +109,9 @@ final class Site implements Handler {
       }
       discardResult();
       // Another agent's code may run before the hook takes the pass, and reach other hooks.
-      Site outer = PASS.get();
-      PASS.set(Site.this);
+      Pass pass = PASS.get();
+      Site outer = pass.site;
+      pass.site = Site.this;
       try {
         Object result = (Object) body.invokeExact(self, actual);
         lastResult = new Object[] {result};
@@ -107,7 +119,7 @@ final class Site implements Handler {
       } catch (Throwable e) {
         throw deliberate(e);
       } finally {
-        PASS.set(outer);
+        pass.site = outer;
       }
     }
 

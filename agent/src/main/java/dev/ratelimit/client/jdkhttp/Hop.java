@@ -8,8 +8,6 @@ import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
 import dev.ratelimit.log.LaterJdk;
 import java.net.HttpURLConnection;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -142,11 +140,15 @@ final class Hop extends AsyncExchange<Object> {
 
     @Override
     public void forEachHeader(BiConsumer<String, String> nameAndValue) {
-      for (Map.Entry<String, List<String>> header : JDK.headers.get(response).map().entrySet()) {
-        for (String value : header.getValue()) {
-          nameAndValue.accept(header.getKey(), value);
-        }
-      }
+      JDK.headers
+          .get(response)
+          .map()
+          .forEach(
+              (name, values) -> {
+                for (String value : values) {
+                  nameAndValue.accept(name, value);
+                }
+              });
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.ratelimit.log.LaterJdk;
 import dev.ratelimit.rule.Request;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The headers that the application set, and the Authorization that its Authenticator supplies. */
@@ -21,7 +22,9 @@ final class RequestHeaders implements Request.Headers {
 
   @Override
   public @Nullable String first(String name) {
-    String value = request.headers().firstValue(name).orElse(null);
+    // firstValue would build a stream for each look.
+    List<String> values = request.headers().allValues(name);
+    String value = values.isEmpty() ? null : values.get(0);
     return value == null
             && name.equalsIgnoreCase("Authorization")
             && client.authenticator().isPresent()

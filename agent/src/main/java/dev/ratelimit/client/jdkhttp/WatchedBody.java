@@ -87,7 +87,7 @@ final class WatchedBody implements BodyPublisher {
 
   @LaterJdk
   private final class Run implements Flow.Subscriber<ByteBuffer> {
-    final BodyCopy copy = new BodyCopy();
+    final BodyCopy copy = new BodyCopy(contentLength());
     private final Flow.Subscriber<? super ByteBuffer> wire;
     private volatile boolean complete;
 
@@ -108,10 +108,8 @@ final class WatchedBody implements BodyPublisher {
 
     @Override
     public void onNext(ByteBuffer buffer) {
-      if (!runsTwice && copy.makeRoom(buffer.remaining())) {
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.duplicate().get(bytes);
-        copy.append(bytes, 0, bytes.length);
+      if (!runsTwice) {
+        copy.append(buffer);
       }
       call.progress();
       wire.onNext(buffer);

@@ -243,8 +243,7 @@ final class Attempts extends BlockingExchange<ResponseHead> {
   /** These requests must go on the very socket that they have. */
   @Override
   protected boolean mayWait() {
-    return !JDK.redirectedToProxy.get(connection)
-        && !new RequestHeaders(connection).authenticateSocket();
+    return !progress.pinned && !JDK.redirectedToProxy.get(connection);
   }
 
   /** What {@code disconnect()} makes of a read that is under way. */

@@ -49,7 +49,7 @@ final class CopyingStream extends OutputStream {
 
   /** The application is unlikely to ask for a response now, and the copy is not the whole body. */
   private IOException broken(IOException e) {
-    copy.makeRoom(Integer.MAX_VALUE);
+    copy.drop();
     call.failed(true);
     return e;
   }

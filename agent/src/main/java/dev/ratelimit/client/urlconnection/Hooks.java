@@ -35,6 +35,7 @@ final class Hooks {
     final @Nullable Progress open(Invocation invocation, String method, @Nullable Call previous) {
       HttpURLConnection connection = (HttpURLConnection) invocation.self();
       URL url = connection.getURL();
+      RequestHeaders headers = new RequestHeaders(connection);
       Request request =
           new Request(
               method,
@@ -43,12 +44,12 @@ final class Hooks {
               url.getPort(),
               url.getPath().isEmpty() ? "/" : url.getPath(),
               url.getQuery(),
-              new RequestHeaders(connection));
+              headers);
       Call call = invocation.gate().open(request, previous);
       if (call == null) {
         return null;
       }
-      Progress progress = new Progress(call);
+      Progress progress = new Progress(call, headers.authenticateSocket());
       PROGRESS.put(connection, progress);
       return progress;
     }
@@ -142,7 +143,7 @@ final class Hooks {
       try {
         OutputStream stream = (OutputStream) invocation.proceed();
         if (progress.body == null) {
-          progress.body = new BodyCopy();
+          progress.body = new BodyCopy(jdk.declaredLength(connection));
         }
         return new CopyingStream(stream, progress.body, progress.call());
       } catch (Throwable e) {

@@ -17,6 +17,8 @@ final class Internals {
   final Slot<Boolean> useCaches = connection.field("useCaches");
   final Slot<Boolean> redirectedToProxy = connection.field("useProxyResponseCode");
   final Slot<Integer> chunkLength = connection.field("chunkLength");
+  private final Slot<Integer> fixedLength = connection.field("fixedContentLength");
+  private final Slot<Long> longFixedLength = connection.field("fixedContentLengthLong");
   final Slot<Object> socket = connection.field("http");
   final Slot<Object> requestHeaders = connection.field("requests");
   final Slot<Object> responseHeaders = connection.field("responses");
@@ -33,8 +35,8 @@ final class Internals {
 
   private final Members headers = Members.of("sun.net.www.MessageHeader", Object.class);
   final Action<@Nullable String> findHeader = headers.method("findValue", String.class);
-  final Action<@Nullable String> headerName = headers.method("getKey", int.class);
-  final Action<@Nullable String> headerValue = headers.method("getValue", int.class);
+  final Slot<@Nullable String[]> headerNames = headers.field("keys");
+  final Slot<@Nullable String[]> headerValues = headers.field("values");
   final Slot<Integer> headerCount = headers.field("nkeys");
   final Action<Void> clearHeaders = headers.method("reset");
 
@@ -53,6 +55,11 @@ final class Internals {
   final Logins logins = new Logins(connection);
 
   private Internals() {}
+
+  /** The length of a streamed body, or -1 if it is chunked. At most one of the two is set. */
+  long declaredLength(Object connection) {
+    return Math.max(fixedLength.get(connection), longFixedLength.get(connection));
+  }
 
   /** Whether the JDK will only repeat an earlier failure to write, as its later updates do. */
   boolean refusesOutput(Object connection) {

@@ -22,9 +22,13 @@ final class Progress {
   }
 
   /** For a first request that no rule matches, so that the rules are not asked twice. */
-  static final Progress UNMATCHED = new Progress(null);
+  static final Progress UNMATCHED = new Progress(null, false);
 
   private final @Nullable Call call;
+
+  /** Whether the request must go on the very socket that it has. */
+  final boolean pinned;
+
   volatile Step step = Step.ADMITTED;
 
   /** Set by any thread, just before the JDK takes the socket away. */
@@ -33,8 +37,9 @@ final class Progress {
   /** In streaming mode. */
   @Nullable BodyCopy body;
 
-  Progress(@Nullable Call call) {
+  Progress(@Nullable Call call, boolean pinned) {
     this.call = call;
+    this.pinned = pinned;
   }
 
   Call call() {

@@ -12,20 +12,28 @@ final class ResponseHead implements Response {
   static final int NONE = -1;
 
   private final Object lines;
+  private final @Nullable String[] names;
+  private final @Nullable String[] values;
+  private final int count;
   private final int status;
 
+  /** Takes the arrays themselves, since the JDK's getters take a lock for each name and value. */
   ResponseHead(Object lines) {
     this.lines = lines;
-    this.status = status(JDK.headerValue.call(lines, 0));
+    this.names = JDK.headerNames.get(lines);
+    this.values = JDK.headerValues.get(lines);
+    this.count = JDK.headerCount.get(lines);
+    this.status = count == 0 ? NONE : status(values[0]);
   }
 
   private static int status(@Nullable String line) {
     if (line == null || !line.startsWith("HTTP/")) {
       return NONE;
     }
-    String rest = line.substring(line.indexOf(' ') + 1).trim();
+    int start = line.indexOf(' ') + 1;
+    int end = line.indexOf(' ', start);
     try {
-      return Integer.parseInt(rest.substring(0, Math.min(3, rest.length())));
+      return Integer.parseInt(line.substring(start, end < 0 ? line.length() : end));
     } catch (NumberFormatException e) {
       return NONE;
     }
@@ -38,9 +46,9 @@ final class ResponseHead implements Response {
 
   @Override
   public void forEachHeader(BiConsumer<String, String> nameAndValue) {
-    for (int i = 1, count = JDK.headerCount.get(lines); i < count; i++) {
-      String name = JDK.headerName.call(lines, i);
-      String value = JDK.headerValue.call(lines, i);
+    for (int i = 1; i < count; i++) {
+      String name = names[i];
+      String value = values[i];
       if (name != null && value != null) {
         nameAndValue.accept(name, value);
       }
