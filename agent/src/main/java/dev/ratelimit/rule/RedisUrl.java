@@ -74,6 +74,9 @@ public final class RedisUrl {
         url.readOption(halves(option, '='));
       }
     }
+    require(
+        url.options.containsKey("keyStore") == url.options.containsKey("keyStorePassword"),
+        "needs keyStore and keyStorePassword together");
     return url;
   }
 
@@ -113,10 +116,13 @@ public final class RedisUrl {
 
   private void readOption(String[] option) {
     boolean ofSentinel = option[0].equals("sentinelUser") || option[0].equals("sentinelPassword");
+    boolean ofTls = option[0].equals("keyStore") || option[0].equals("keyStorePassword");
     require(
-        option[0].equals("prefix") || (ofSentinel && topology == Topology.SENTINEL),
-        "has an unknown option: there is prefix, and after redis-sentinel:// also sentinelUser and"
-            + " sentinelPassword");
+        option[0].equals("prefix")
+            || (ofSentinel && topology == Topology.SENTINEL)
+            || (ofTls && tls),
+        "has an unknown option: there is prefix, after redis-sentinel:// also sentinelUser and"
+            + " sentinelPassword, and with TLS also keyStore and keyStorePassword");
     require(options.put(option[0], decode(option[1])) == null, "has an option twice");
     require(isWord(prefix(), "-_.:"), "needs a prefix of letters, digits and - _ . :");
   }
@@ -188,6 +194,15 @@ public final class RedisUrl {
 
   public @Nullable String sentinelPassword() {
     return options.get("sentinelPassword");
+  }
+
+  /** The file with the certificate to show to a server that asks for one. */
+  public @Nullable String keyStore() {
+    return options.get("keyStore");
+  }
+
+  public String keyStorePassword() {
+    return options.getOrDefault("keyStorePassword", "");
   }
 
   /** The name by which the sentinels know the master. */

@@ -66,6 +66,8 @@ class RedisUrlTest {
           redis-sentinel://:hunter2@a,b           | master's name
           redis://host?password=hunter2           | unknown option
           redis://host?sentinelPassword=hunter2   | unknown option
+          redis://host?keyStore=hunter2           | unknown option
+          rediss://host?keyStorePassword=hunter2  | together
           redis://host?prefix=hunter2&prefix=a    | twice
           redis://host?prefix={hunter2}           | prefix of letters
           """)

@@ -10,6 +10,7 @@ import dev.ratelimit.engine.Fleet;
 import dev.ratelimit.engine.Fleet.Node;
 import dev.ratelimit.engine.Fleet.Sent;
 import dev.ratelimit.log.WatchedLog;
+import dev.ratelimit.status.Counter;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -53,6 +54,9 @@ class OutageTest {
     List<Sent> calls = node.get(1);
     fleet.run(1_000);
     assertThat(calls.get(0).leftAt).isBetween(1_150L, 1_250L);
+    assertThat(node.engine().monitor().rules().get(0).count(Counter.DELAYED))
+        .as("no quota held it")
+        .isZero();
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import okhttp3.tls.HeldCertificate;
@@ -18,22 +19,20 @@ class RedisTopologyIT extends Deployment {
   private static final String NOT_TRUSTED =
       FAILING + "its TLS certificate is not trusted, or is for another host";
 
+  private final HeldCertificate held =
+      new HeldCertificate.Builder().addSubjectAlternativeName("127.0.0.1").build();
+
   @Test
   void tlsWithAUserWorksAndChecksTheCertificateAndItsHost() throws Exception {
-    HeldCertificate held =
-        new HeldCertificate.Builder().addSubjectAlternativeName("127.0.0.1").rsa2048().build();
-    int port = Redis.freePort();
-    redis(
-        "tls-port " + port,
-        "tls-auth-clients no",
-        "tls-cert-file " + Files.writeString(directory.resolve("cert"), held.certificatePem()),
-        "tls-key-file " + Files.writeString(directory.resolve("key"), held.privateKeyPkcs8Pem()),
-        "requirepass another",
-        // The permissions that the manual lists.
-        "user app on >"
-            + PASSWORD
-            + "/@ ~{ratelimit}:* +evalsha +script|load +time +hmget +hset +pexpireat");
-    String trust = "-Djavax.net.ssl.trustStore=" + trustStoreOf(held);
+    int port =
+        redisWithTls(
+            "tls-auth-clients no",
+            "requirepass another",
+            // The permissions that the manual lists.
+            "user app on >"
+                + PASSWORD
+                + "/@ ~{ratelimit}:* +evalsha +script|load +time +hmget +hset +pexpireat");
+    String trust = "-Djavax.net.ssl.trustStore=" + trustStore();
     String url = "rediss://app:" + PASSWORD + "%2F%40@127.0.0.1:" + port;
     Path rules = rules("redis", url, TEN_AN_HOUR);
     assertShared(rules, Jvm.on(Jdk.of(8)).flags(trust), Jvm.on(Jdk.of(25)).flags(trust));
@@ -45,13 +44,68 @@ class RedisTopologyIT extends Deployment {
     }
   }
 
-  private Path trustStoreOf(HeldCertificate held) throws Exception {
+  @Test
+  void aServerThatAsksForACertificateGetsTheOneThatTheKeyStoreHasNow() throws Exception {
+    int port = redisWithTls();
+    String trust = "-Djavax.net.ssl.trustStore=" + trustStore();
+    String url =
+        "rediss://127.0.0.1:%d?keyStore=%s&keyStorePassword=%s"
+            .formatted(port, directory.resolve("keys"), PASSWORD);
+    Path rules = rules("redis", url, TEN_AN_HOUR);
+
+    Fork early = replica(rules, trust);
+    assertThat(early.ask(calls(1))).isEqualTo("{200=1}");
+    early.awaitErr(FAILING + "the URL's keyStore cannot be read");
+    keyStore(held);
+    early.awaitErr(WORKING);
+
+    Fork late = replica(Jvm.on(Jdk.of(8)).flags(trust), rules, "blocking");
+    assertThat(late.ask(calls(10))).isEqualTo("{200=9, held=1}");
+
+    keyStore(new HeldCertificate.Builder().build());
+    Fork stranger = replica(rules, trust);
+    stranger.ask(calls(1));
+    stranger.awaitErr("a client certificate");
+    keyStore(held);
+    stranger.awaitErr(WORKING);
+  }
+
+  /** Returns its port for TLS. */
+  private int redisWithTls(String... more) throws Exception {
+    int port = Redis.freePort();
+    Path certificate = Files.writeString(directory.resolve("cert"), held.certificatePem());
+    List<String> settings = new ArrayList<>(List.of(more));
+    settings.add("tls-port " + port);
+    settings.add("tls-cert-file " + certificate);
+    settings.add("tls-ca-cert-file " + certificate);
+    settings.add(
+        "tls-key-file " + Files.writeString(directory.resolve("key"), held.privateKeyPkcs8Pem()));
+    redis(settings.toArray(String[]::new));
+    return port;
+  }
+
+  private Path trustStore() throws Exception {
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
     store.setCertificateEntry("redis", held.certificate());
-    Path file = directory.resolve("trust.jks");
+    return save(store, "trust.jks");
+  }
+
+  private void keyStore(HeldCertificate own) throws Exception {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    store.setKeyEntry(
+        "app",
+        own.keyPair().getPrivate(),
+        PASSWORD.toCharArray(),
+        new Certificate[] {own.certificate()});
+    save(store, "keys");
+  }
+
+  private Path save(KeyStore store, String name) throws Exception {
+    Path file = directory.resolve(name);
     try (OutputStream out = Files.newOutputStream(file)) {
-      store.store(out, "changeit".toCharArray());
+      store.store(out, PASSWORD.toCharArray());
     }
     return file;
   }

@@ -16,10 +16,15 @@ import redis.clients.jedis.exceptions.JedisException;
  */
 final class Causes {
   static final String NO_MASTER = "the sentinels know no master of that name";
+  static final String NO_KEY_STORE = "the URL's keyStore cannot be read";
+  static final String BAD_KEY_STORE =
+      "the URL's keyStore is no PKCS #12 or JKS file with that keyStorePassword";
 
   /** What an error reply holds, and what that means. */
   private static final String[][] REPLIES = {
     {NO_MASTER, NO_MASTER},
+    {NO_KEY_STORE, NO_KEY_STORE},
+    {BAD_KEY_STORE, BAD_KEY_STORE},
     {"WRONGPASS", "it has refused the user or password"},
     {"invalid password", "it has refused the user or password"},
     {"NOAUTH", "it asks for a password"},
@@ -69,7 +74,7 @@ final class Causes {
       return "its TLS certificate is not trusted, or is for another host";
     }
     if (has(e, SSLException.class) || has(e, GeneralSecurityException.class)) {
-      return "TLS has failed";
+      return "TLS has failed; it may need a client certificate";
     }
     for (String[] reply : REPLIES) {
       if (String.valueOf(e.getMessage()).contains(reply[0])) {
@@ -80,7 +85,7 @@ final class Causes {
       return "it answers with an error";
     }
     return connectionIsNew
-        ? "it drops new connections, as it would if it needs rediss:// or a client certificate"
+        ? "it drops new connections; it may need rediss:// or a client certificate"
         : "the connection is lost";
   }
 

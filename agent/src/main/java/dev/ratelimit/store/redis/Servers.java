@@ -29,7 +29,7 @@ final class Servers {
 
   Servers(RedisUrl url) {
     this.url = url;
-    this.sockets = new Sockets(url.tls());
+    this.sockets = new Sockets(url);
     this.hosts = url.hosts();
   }
 

@@ -1,43 +1,35 @@
 package dev.ratelimit.store.redis;
 
+import dev.ratelimit.rule.RedisUrl;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
-/**
- * Opens sockets that neither use nor disturb the application's settings: they take no proxy, and
- * leave the default TLS context for the application to set up when it is ready.
- */
+/** Opens sockets that take no proxy, whatever the application has set. */
 final class Sockets {
   /** For each wait on the network, so that the JVM's own slow start does not count. */
   private static final int TIMEOUT_MILLIS = 220;
 
-  private final boolean tls;
-  private @Nullable SSLSocketFactory factory;
+  private final @Nullable Tls tls;
 
-  Sockets(boolean tls) {
-    this.tls = tls;
+  Sockets(RedisUrl url) {
+    this.tls = url.tls() ? new Tls(url) : null;
   }
 
   Socket open(InetSocketAddress host) {
     try {
+      if (tls == null) {
+        return connect(host);
+      }
       // Before connecting: it is slow, and a server does not wait long for a handshake.
-      SSLSocketFactory secure = tls ? factory() : null;
-      Socket socket = connect(host);
-      return secure == null ? socket : shakeHands(secure, socket, host);
+      tls.prepare();
+      return tls.shakeHands(connect(host), host);
     } catch (IOException | GeneralSecurityException e) {
-      // The application may yet name its trust store.
-      factory = e instanceof SSLException ? null : factory;
       throw new JedisConnectionException(e);
     }
   }
@@ -58,30 +50,5 @@ final class Sockets {
         }
       }
     }
-  }
-
-  private static Socket shakeHands(SSLSocketFactory secure, Socket plain, InetSocketAddress host)
-      throws IOException {
-    try {
-      SSLSocket socket =
-          (SSLSocket) secure.createSocket(plain, host.getHostString(), host.getPort(), true);
-      SSLParameters parameters = socket.getSSLParameters();
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-      socket.setSSLParameters(parameters);
-      socket.startHandshake();
-      return socket;
-    } catch (IOException e) {
-      plain.close();
-      throw e;
-    }
-  }
-
-  private SSLSocketFactory factory() throws GeneralSecurityException {
-    if (factory == null) {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, null, null);
-      factory = context.getSocketFactory();
-    }
-    return factory;
   }
 }
