@@ -19,8 +19,9 @@ public final class Benchmarks {
     all.put("strain", QuotaBenchmark::strained);
     all.put("learning", LearningBenchmark::run);
     all.put("start", StartBenchmark::run);
-    all.put("calls", CallBenchmark::small);
-    all.put("bodies", CallBenchmark::large);
+    all.put("calls", CallBenchmark::byClient);
+    all.put("modes", CallBenchmark::byMode);
+    all.put("bodies", BodyBenchmark::run);
     all.put("permits", PermitBenchmark::run);
     all.put("scale", ScaleBenchmark::run);
     all.put("store", StoreBenchmark::run);

@@ -10,6 +10,7 @@ import dev.ratelimit.job.RuleFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A client whose cost under the agent is measured, and the server and rules for doing so. */
@@ -54,10 +55,15 @@ record Client(String name, String exchange, List<Path> classPath) {
   }
 
   /** A keyed rule for this host that learns from headers, and never holds a call. */
-  static Path rulesFor(String host) {
-    return RuleFile.of(
-        "{'rules': [{'match': {'host': '%s'}, 'key': ['credential'], 'limits': [{'requests': 100000000, 'per': '1m'}]}]}"
-            .formatted(host));
+  static String rule(String host) {
+    return "{'match': {'host': '%s'}, 'key': ['credential'], 'limits': [{'requests': 100000000, 'per': '1m'}]}"
+        .formatted(host);
+  }
+
+  /** Adds the agent with that rule alone. */
+  static UnaryOperator<Jvm> ruleFor(String host) {
+    Path rules = RuleFile.of("{'rules': [" + rule(host) + "]}");
+    return jvm -> jvm.agent(rules);
   }
 
   static Jvm jvm() {

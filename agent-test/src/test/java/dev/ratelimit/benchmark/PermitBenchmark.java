@@ -5,10 +5,13 @@ import static dev.ratelimit.benchmark.Table.cell;
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.ratelimit.engine.BenchedEngine;
 import dev.ratelimit.engine.Gate;
+import dev.ratelimit.headers.Response;
 import io.github.bucket4j.Bucket;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
@@ -66,10 +69,21 @@ final class PermitBenchmark {
         nanos("grant", 1, "waiting", "100"),
         "ns");
     double peerBytes = peerBytesPerKey();
-    for (String burst : new String[] {", 'burst': 100", ""}) {
-      String what = "Heap for a key, " + (burst.isEmpty() ? "window" : "bucket");
-      row(table, what, bytesPerKey(burst), "Caffeine + Bucket4j", peerBytes, "B");
-    }
+    Response counted =
+        BenchedEngine.ok(
+            "X-RateLimit-Limit",
+            "100",
+            "X-RateLimit-Remaining",
+            "99",
+            "X-RateLimit-Reset",
+            "86400");
+    Map<String, Double> bytes = new LinkedHashMap<>();
+    bytes.put("bucket", bytesPerKey(", 'burst': 100", BenchedEngine.OK));
+    bytes.put("window", bytesPerKey("", BenchedEngine.OK));
+    bytes.put("window and a server's count", bytesPerKey("", counted));
+    bytes.forEach(
+        (kind, ours) ->
+            row(table, "Heap for a key, " + kind, ours, "Caffeine + Bucket4j", peerBytes, "B"));
   }
 
   private static void row(
@@ -109,7 +123,7 @@ final class PermitBenchmark {
         .getPercentile(50);
   }
 
-  private static double bytesPerKey(String burst) throws Exception {
+  private static double bytesPerKey(String burst, Response response) throws Exception {
     Gate gate =
         BenchedEngine.of(
                 "{'name': 'api', 'key': ['credential'], 'limits': [{'requests': 100, 'per': '1d'"
@@ -118,7 +132,7 @@ final class PermitBenchmark {
             .gate();
     long before = heapBytes();
     for (int i = 0; i < HEAP_KEYS; i++) {
-      BenchedEngine.send(gate, BenchedEngine.request(BenchedEngine.credential(i)));
+      BenchedEngine.send(gate, BenchedEngine.request(BenchedEngine.credential(i)), response);
     }
     return perKeySince(before, gate);
   }

@@ -65,17 +65,17 @@ public class Permits {
 
   @Benchmark
   public boolean unkeyed(Limiters limiters) throws Exception {
-    return BenchedEngine.send(limiters.unkeyed, limiters.requests[0]);
+    return BenchedEngine.send(limiters.unkeyed, limiters.requests[0], BenchedEngine.OK);
   }
 
   @Benchmark
   public boolean keyedBucket(Limiters limiters) throws Exception {
-    return BenchedEngine.send(limiters.keyedBucket, limiters.requests[anyKey()]);
+    return BenchedEngine.send(limiters.keyedBucket, limiters.requests[anyKey()], BenchedEngine.OK);
   }
 
   @Benchmark
   public boolean keyedWindow(Limiters limiters) throws Exception {
-    return BenchedEngine.send(limiters.keyedWindow, limiters.requests[anyKey()]);
+    return BenchedEngine.send(limiters.keyedWindow, limiters.requests[anyKey()], BenchedEngine.OK);
   }
 
   @Benchmark

@@ -115,7 +115,8 @@ final class ScaleBenchmark {
   private static Engine withKeys(int keys) throws Exception {
     Engine engine = BenchedEngine.of(keyedRule(100));
     for (int i = 0; i < keys; i++) {
-      BenchedEngine.send(engine.gate(), BenchedEngine.request(BenchedEngine.credential(i)));
+      BenchedEngine.send(
+          engine.gate(), BenchedEngine.request(BenchedEngine.credential(i)), BenchedEngine.OK);
     }
     return engine;
   }

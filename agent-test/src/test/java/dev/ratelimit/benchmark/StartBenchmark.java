@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What the agent adds to start-up time and to memory, beside OpenTelemetry's agent. */
@@ -85,9 +86,9 @@ final class StartBenchmark {
   }
 
   private static void withCalls(Client client, Nginx server, Table table) throws IOException {
-    Path rules = Client.rulesFor("127.0.0.1");
+    UnaryOperator<Jvm> agent = Client.ruleFor("127.0.0.1");
     List<Supplier<Jvm>> jvms =
-        List.of(Client::jvm, () -> Client.jvm().agent(rules), StartBenchmark::openTelemetry);
+        List.of(Client::jvm, () -> agent.apply(Client.jvm()), StartBenchmark::openTelemetry);
     List<List<Double>> millis = lists(jvms.size());
     List<List<Double>> megabytes = lists(jvms.size());
     for (int round = 0; round < ROUNDS; round++) {

@@ -14,16 +14,7 @@ import java.util.function.BiConsumer;
 
 /** The engine in the benchmark's own JVM, on the real clock, with no client around it. */
 public final class BenchedEngine {
-  public static final Response OK =
-      new Response() {
-        @Override
-        public int status() {
-          return 200;
-        }
-
-        @Override
-        public void forEachHeader(BiConsumer<String, String> nameAndValue) {}
-      };
+  public static final Response OK = ok();
 
   static {
     // The waiters of a benchmark are held up on purpose.
@@ -79,10 +70,27 @@ public final class BenchedEngine {
     return new Request("GET", "https", "api.example.com", -1, "/v1/items", null, headers);
   }
 
+  /** A 200 with these names and values for headers. */
+  public static Response ok(String... headers) {
+    return new Response() {
+      @Override
+      public int status() {
+        return 200;
+      }
+
+      @Override
+      public void forEachHeader(BiConsumer<String, String> nameAndValue) {
+        for (int i = 0; i < headers.length; i += 2) {
+          nameAndValue.accept(headers[i], headers[i + 1]);
+        }
+      }
+    };
+  }
+
   /** Matches a request, takes its permit and reports its response. */
-  public static boolean send(Gate gate, Request request) throws Exception {
+  public static boolean send(Gate gate, Request request, Response response) throws Exception {
     Call call = gate.open(request, null);
     call.await();
-    return call.answered(OK, true);
+    return call.answered(response, true);
   }
 }
