@@ -82,7 +82,7 @@ final class Binder {
 
   /** Keeps group 0, and with it the way to the call's group, for as long as that is kept. */
   void keepOrigin(Claim home, long now) {
-    quotas.keepUntil(group(home, 0, now), home.quota().keptUntil, now);
+    quotas.keepUntil(group(home, 0, now), home.quota().keptUntil);
   }
 
   /** Gives a new call its place, and returns the claims of its earlier hop, if it has one. */

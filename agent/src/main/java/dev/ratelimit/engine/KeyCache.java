@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The quotas of keyed rules. Each is kept until a time that outlasts all that it knows, and never
- * dropped before. That time is put off well ahead, so most calls only read.
+ * dropped before. That time is put off well ahead, so most calls only read. Keys are dropped only
+ * by {@link #expire}, which follows a review of those in use, however late that comes.
  *
  * <p>Keys live in Caffeine once there are more than a few. Loading it starts java.util.logging,
  * which would choose the LogManager of an application that makes a call before it sets one.
@@ -27,38 +28,38 @@ final class KeyCache {
 
   private final Map<QuotaKey, Quota> few = new HashMap<>();
   private @Nullable ManyKeys many;
+  private long lastExpiredAt;
 
-  @Nullable Quota get(QuotaKey key, long now) {
-    return many == null ? few.get(key) : many.get(key, now);
+  @Nullable Quota get(QuotaKey key) {
+    return many == null ? few.get(key) : many.get(key);
   }
 
   void keep(Quota quota, long now) {
     boolean taught = quota.word != null && quota.word.hasTaught();
     long neededNanos = quota.mattersForNanos(now) + (taught ? TAUGHT_GRACE_NANOS : GRACE_NANOS);
     if (now + neededNanos > quota.keptUntil) {
-      keepUntil(quota, now + neededNanos + neededNanos / 2, now);
+      keepUntil(quota, now + neededNanos + neededNanos / 2);
     }
   }
 
-  void keepUntil(Quota quota, long until, long now) {
+  void keepUntil(Quota quota, long until) {
     if (quota.keptUntil == 0) {
       quota.scope().keys++;
     }
     quota.keptUntil = until;
     if (many == null && few.size() >= FEW_KEYS) {
-      expire(now);
-      many = new ManyKeys(few.values(), now);
+      many = new ManyKeys(few.values(), lastExpiredAt);
       few.clear();
     }
     if (many == null) {
       few.put(quota, quota);
     } else {
-      many.put(quota, now);
+      many.put(quota);
     }
   }
 
-  Collection<Quota> all(long now) {
-    return many == null ? new ArrayList<>(few.values()) : many.all(now);
+  Collection<Quota> all() {
+    return many == null ? new ArrayList<>(few.values()) : many.all();
   }
 
   long size() {
@@ -67,6 +68,7 @@ final class KeyCache {
 
   /** Drops the quotas whose time has run out. */
   void expire(long now) {
+    lastExpiredAt = now;
     if (many != null) {
       many.expire(now);
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Quotas in Caffeine, each until its own time. This uses only what Caffeine 2 and 3 have in common,
- * and runs it on the caller's thread and the engine's clock.
+ * and runs it on the caller's thread. Its clock stands still from one {@link #expire} to the next.
  */
 final class ManyKeys {
   private final Cache<QuotaKey, Quota> cache;
@@ -35,18 +35,15 @@ final class ManyKeys {
         .build();
   }
 
-  @Nullable Quota get(QuotaKey key, long time) {
-    now = time;
+  @Nullable Quota get(QuotaKey key) {
     return policy.getIfPresentQuietly(key);
   }
 
-  void put(Quota quota, long time) {
-    now = time;
+  void put(Quota quota) {
     cache.put(quota, quota);
   }
 
-  Collection<Quota> all(long time) {
-    now = time;
+  Collection<Quota> all() {
     return cache.asMap().values();
   }
 

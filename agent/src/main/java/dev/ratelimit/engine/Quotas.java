@@ -30,15 +30,15 @@ final class Quotas {
     }
   }
 
-  void keepUntil(Quota quota, long until, long now) {
+  void keepUntil(Quota quota, long until) {
     if (!quota.isCommon() && until > quota.keptUntil) {
-      cache.keepUntil(quota, until, now);
+      cache.keepUntil(quota, until);
     }
   }
 
   /** Gives every key its new terms now, lest it expire by a window that has since grown. */
   void refreshAll(long now) {
-    for (Quota quota : cache.all(now)) {
+    for (Quota quota : cache.all()) {
       quota.refresh(now, clock);
       cache.keep(quota, now);
     }
@@ -52,7 +52,7 @@ final class Quotas {
 
   private Quota keyed(Scope scope, long keyHash, long now) {
     long key = scope.salted(keyHash);
-    Quota quota = cache.get(new QuotaKey(key), now);
+    Quota quota = cache.get(new QuotaKey(key));
     if (quota != null) {
       return quota.scope() == scope ? quota : common(scope, now);
     }

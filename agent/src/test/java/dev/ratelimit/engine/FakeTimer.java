@@ -15,6 +15,9 @@ final class FakeTimer implements Timer {
   private long wallAtZero = Instant.parse("2026-01-15T12:00:00Z").toEpochMilli();
   private Event tick;
 
+  /** How late the engine's own alarms ring. */
+  long lateNanos;
+
   @Override
   public long nanos() {
     return now;
@@ -32,7 +35,7 @@ final class FakeTimer implements Timer {
   @Override
   public void wakeAt(long nanos, Runnable action) {
     events.remove(tick);
-    tick = new Event(Math.max(now, nanos), serial++, action);
+    tick = new Event(Math.max(now, nanos) + lateNanos, serial++, action);
     events.add(tick);
   }
 
@@ -52,11 +55,16 @@ final class FakeTimer implements Timer {
     now = Math.max(now, nanos);
   }
 
+  /** Lets time pass with no thread running, as in a stopped process. */
+  void freezeUntil(long nanos) {
+    now = Math.max(now, nanos);
+  }
+
   /** Runs the next event, if there is one. */
   boolean step() {
     Event event = events.poll();
     if (event != null) {
-      now = event.at();
+      now = Math.max(now, event.at());
       event.action().run();
     }
     return event != null;

@@ -110,6 +110,18 @@ class KeysTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 300})
+  void keyOfCallInFlightOutlivesFrozenJvm(int otherKeys) {
+    Rig rig = Rig.withRule(KEYED + "'learn': 'off', " + limit(1, "1s"));
+    serveOtherKeys(rig, otherKeys);
+    rig.call("GET /", "Authorization: a");
+
+    rig.timer.freezeUntil(Rig.nanos("30s"));
+
+    assertThat(rig.call("GET /", "Authorization: a").hasLeft()).isFalse();
+  }
+
   @Test
   void absurdResetDoesNotKeepItsKeyForGood() {
     Rig rig = Rig.withRule("'key': ['credential']");
