@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.model.HeaderStyle;
 import dev.ratelimit.model.ServerQuota;
+import dev.ratelimit.rule.Retry;
 import dev.ratelimit.status.Counter;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,7 +18,8 @@ import java.util.concurrent.CancellationException;
 
 /**
  * One random history, made from a seed: a keyed route within a rule, true to the model server, and
- * calls that meet delays, lost replies, failed connects, cancels, reloads and wall clock jumps.
+ * calls that meet delays, lost replies, failed connects, refusals by a second limiter, cancels,
+ * reloads, a late timer and wall clock jumps.
  */
 final class Schedule {
   private static final long MILLISECOND = 1_000_000;
@@ -31,9 +33,11 @@ final class Schedule {
   private final int writeCost;
   private final int maxConcurrent;
   private final boolean impatient;
+  private final boolean throttles;
   private final HeaderStyle style;
   private final Map<String, ServerQuota> server = new HashMap<>();
   private final List<Caller> callers = new ArrayList<>();
+  private final Map<String, Long> pausedUntil = new HashMap<>();
   private long sent;
 
   private record Terms(int requests, Duration per, int burst) {
@@ -55,8 +59,16 @@ final class Schedule {
     writes = terms();
     maxConcurrent = random.nextBoolean() ? 1_000 : 1 + random.nextInt(4);
     impatient = random.nextInt(4) == 0;
+    throttles = random.nextInt(3) == 0;
     style = HeaderStyle.values()[random.nextInt(HeaderStyle.values().length)];
     rig = new Rig(Rig.parse(rules(0)), seed, Quotas.MOST_KEYS);
+    if (!impatient && random.nextInt(8) == 0) {
+      rig.timer.lateNanos = random.nextLong(30_000 * MILLISECOND);
+    }
+    // So many keys put all of them in Caffeine.
+    for (int key = random.nextInt(20) == 0 ? 300 : 0; key > 0; key--) {
+      rig.served(1, "GET https://other.example.com/", "Tenant: " + key);
+    }
   }
 
   private Terms terms() {
@@ -67,14 +79,15 @@ final class Schedule {
 
   private String rules(int writePriority) {
     return Rig.rule(
-        "%s, 'maxConcurrent': %d,%s 'routes': [{'name': 'writes', 'match': {'method': 'POST'}, 'key': ['header:Tenant'], 'cost': %d, 'priority': %d, %s}]"
-            .formatted(
-                all.json(),
-                maxConcurrent,
-                impatient ? " 'maxWait': '2s'," : "",
-                writeCost,
-                writePriority,
-                writes.json()));
+            "'match': {'host': 'api.*'}, %s, 'maxConcurrent': %d,%s 'routes': [{'name': 'writes', 'match': {'method': 'POST'}, 'key': ['header:Tenant'], 'cost': %d, 'priority': %d, %s}]"
+                .formatted(
+                    all.json(),
+                    maxConcurrent,
+                    impatient ? " 'maxWait': '2s'," : "",
+                    writeCost,
+                    writePriority,
+                    writes.json()))
+        + ", {'match': {'host': 'other.*'}, 'key': ['header:Tenant']}";
   }
 
   /** Plays it out, and checks the promises. */
@@ -118,12 +131,14 @@ final class Schedule {
   private final class Caller {
     private final boolean isWrite = random.nextInt(3) == 0;
     private final String tenant = TENANTS.get(random.nextInt(TENANTS.size()));
-    private final long startedAt = rig.timer.nanos();
     private final Call call =
         rig.engine
             .gate()
             .open(Rig.request(isWrite ? "POST /" : "GET /", "Tenant: " + tenant), null);
     private boolean cancelled;
+    private long askedAt;
+    private long waitedNanos;
+    private int sends;
     private int endings;
 
     void start() {
@@ -136,13 +151,23 @@ final class Schedule {
               call.cancel();
             });
       }
+      ask();
+    }
+
+    private void ask() {
+      askedAt = rig.timer.nanos();
       // Not in the future's own callback, which would swallow a failed assertion.
       call.admit().whenComplete((granted, refusal) -> rig.timer.after(0, () -> woken(refusal)));
     }
 
+    private String home() {
+      return isWrite ? tenant : "all";
+    }
+
     private void woken(Throwable refusal) {
+      waitedNanos += rig.timer.nanos() - askedAt;
       if (impatient) {
-        assertThat(rig.timer.nanos() - startedAt).isLessThanOrEqualTo(2_000 * MILLISECOND);
+        assertThat(waitedNanos).isLessThanOrEqualTo(2_000 * MILLISECOND);
       }
       if (refusal != null) {
         boolean asked = cancelled && refusal instanceof CancellationException;
@@ -159,12 +184,35 @@ final class Schedule {
 
     private void send() {
       sent++;
+      assertThat(++sends).isLessThanOrEqualTo(Retry.DEFAULT.attempts());
+      if (!impatient || sends == 1) {
+        assertThat(rig.timer.nanos())
+            .as("a pause holds every caller")
+            .isGreaterThanOrEqualTo(pausedUntil.getOrDefault(home(), 0L));
+      }
       if (random.nextInt(15) == 0) {
         // The client times out, and the server gets to the request up to 5 s later.
         within(300, () -> end(() -> call.failed(true)));
         within(5_000, this::countAtServer);
+      } else if (throttles && random.nextInt(5) == 0) {
+        within(200, this::refuse);
       } else {
         within(random.nextInt(10) == 0 ? 4_000 : 100, this::arrive);
+      }
+    }
+
+    /** A 503 may come after the server has acted. */
+    private void refuse() {
+      int status = random.nextInt(4) == 0 ? 503 : 429;
+      int seconds = random.nextInt(3);
+      pausedUntil.merge(home(), rig.timer.nanos() + seconds * 1_000 * MILLISECOND, Math::max);
+      if (call.answered(Rig.response(status, Map.of("Retry-After", "" + seconds)), true)) {
+        assertThat(isWrite && status == 503).as("a write is repeated").isFalse();
+        ask();
+      } else {
+        boolean mustStop = (isWrite && status == 503) || sends == Retry.DEFAULT.attempts();
+        assertThat(mustStop || impatient || cancelled).as("a refusal is unseen").isTrue();
+        endings++;
       }
     }
 
