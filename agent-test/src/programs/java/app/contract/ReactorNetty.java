@@ -3,6 +3,7 @@ package app.contract;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.cookie.DefaultCookie;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
@@ -34,6 +35,7 @@ public class ReactorNetty implements Driver {
     HttpClient client =
         HttpClient.create(pool)
             .followRedirect(true)
+            .doOnRequest((request, connection) -> request.addCookie(new DefaultCookie("a", "1")))
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, settings.timeoutMillis)
             .responseTimeout(Duration.ofMillis(settings.timeoutMillis));
     if (settings.proxyPort != 0) {

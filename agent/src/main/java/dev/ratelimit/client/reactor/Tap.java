@@ -21,13 +21,15 @@ final class Tap extends ChannelDuplexHandler {
   /** Null until the response headers are in. */
   @Nullable HttpResponse response;
 
+  private final @Nullable Written replay;
   private final Consumer<Written> beforeHeaders;
   private final Runnable progress;
   private final Queue<Write> held = new ArrayDeque<>();
   private boolean holding;
   private @Nullable ChannelHandlerContext context;
 
-  Tap(Consumer<Written> beforeHeaders, Runnable progress) {
+  Tap(@Nullable Written replay, Consumer<Written> beforeHeaders, Runnable progress) {
+    this.replay = replay;
     this.beforeHeaders = beforeHeaders;
     this.progress = progress;
   }
@@ -89,6 +91,10 @@ final class Tap extends ChannelDuplexHandler {
       request.add(message);
       progress.run();
     } else if (message instanceof HttpRequest) {
+      if (replay != null) {
+        // The client has applied its cookies and redirect callbacks to these a second time.
+        ((HttpRequest) message).headers().set(replay.headers);
+      }
       request = new Written((HttpRequest) message);
       request.add(message);
       written = request;

@@ -19,7 +19,7 @@ final class Watcher implements ConnectionObserver {
   private final Hop hop;
   private final @Nullable Forecast forecast;
   private final @Nullable Written replay;
-  private final Tap tap = new Tap(this::checkHeaders, this::progress);
+  private final Tap tap;
   private volatile @Nullable Exchange exchange;
   private volatile PushExchange<Watcher>.@Nullable Attempt attempt;
   private volatile @Nullable Connection connection;
@@ -36,6 +36,7 @@ final class Watcher implements ConnectionObserver {
     this.hop = hop;
     this.forecast = forecast;
     this.replay = replay;
+    tap = new Tap(replay, this::checkHeaders, this::progress);
   }
 
   void reportTo(@Nullable Exchange owner, PushExchange<Watcher>.@Nullable Attempt current) {
