@@ -19,6 +19,7 @@ import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
+import org.apache.hc.core5.http.HttpRequestInterceptor;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.entity.InputStreamEntity;
@@ -27,6 +28,10 @@ import org.apache.hc.core5.util.Timeout;
 /** The classic client of Apache HttpClient 5. It uses nothing newer than 5.0. */
 @SuppressWarnings("deprecation")
 public class Apache5 implements Driver {
+  static final HttpRequestInterceptor ADD_HEADERS =
+      (request, body, context) ->
+          ((Order) context.getAttribute("order")).headers.forEach(request::setHeader);
+
   private final Settings settings;
   private final CloseableHttpClient client;
 
@@ -100,13 +105,7 @@ public class Apache5 implements Driver {
   /** With a request interceptor that adds the headers. */
   public static final class Intercepted extends Apache5 {
     public Intercepted(Settings settings) {
-      super(
-          settings,
-          builder(settings)
-              .addRequestInterceptorFirst(
-                  (request, body, context) ->
-                      ((Order) context.getAttribute("order")).headers.forEach(request::setHeader))
-              .build());
+      super(settings, builder(settings).addRequestInterceptorFirst(ADD_HEADERS).build());
     }
 
     @Override

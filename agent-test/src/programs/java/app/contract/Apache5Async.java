@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import org.apache.hc.client5.http.async.methods.SimpleHttpResponse;
 import org.apache.hc.client5.http.async.methods.SimpleResponseConsumer;
 import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
+import org.apache.hc.client5.http.impl.async.HttpAsyncClientBuilder;
 import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
 import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.nio.AsyncClientConnectionManager;
@@ -39,11 +40,7 @@ public class Apache5Async implements Driver {
         settings,
         settings.http2
             ? HttpAsyncClients.customHttp2().setIOReactorConfig(REACTOR).build()
-            : HttpAsyncClients.custom()
-                .setIOReactorConfig(REACTOR)
-                .setConnectionManager(pool(settings))
-                .setDefaultCredentialsProvider(Apache5.credentials())
-                .build());
+            : builder(settings).build());
   }
 
   Apache5Async(Settings settings, CloseableHttpAsyncClient client) {
@@ -55,8 +52,8 @@ public class Apache5Async implements Driver {
   @Override
   public void call(Order order, Reply reply) {
     HttpRequest request = new BasicHttpRequest(order.method, URI.create(order.url));
-    order.headers.forEach(request::addHeader);
     HttpClientContext context = HttpClientContext.create();
+    addHeaders(order, request, context);
     context.setRequestConfig(Apache5.config(settings));
     Future<SimpleHttpResponse> future =
         client.execute(
@@ -65,6 +62,17 @@ public class Apache5Async implements Driver {
             context,
             new Callback(reply));
     reply.onCancel(() -> future.cancel(true));
+  }
+
+  void addHeaders(Order order, HttpRequest request, HttpClientContext context) {
+    order.headers.forEach(request::addHeader);
+  }
+
+  private static HttpAsyncClientBuilder builder(Settings settings) {
+    return HttpAsyncClients.custom()
+        .setIOReactorConfig(REACTOR)
+        .setConnectionManager(pool(settings))
+        .setDefaultCredentialsProvider(Apache5.credentials());
   }
 
   private static AsyncEntityProducer body(Order order) {
@@ -131,6 +139,24 @@ public class Apache5Async implements Driver {
 
     @Override
     public void failed(Exception cause) {}
+  }
+
+  /** With a request interceptor that adds the headers. */
+  public static final class Intercepted extends Apache5Async {
+    public Intercepted(Settings settings) {
+      super(
+          settings,
+          builder(settings)
+              .setVersionPolicy(
+                  settings.http2 ? HttpVersionPolicy.FORCE_HTTP_2 : HttpVersionPolicy.FORCE_HTTP_1)
+              .addRequestInterceptorFirst(Apache5.ADD_HEADERS)
+              .build());
+    }
+
+    @Override
+    void addHeaders(Order order, HttpRequest request, HttpClientContext context) {
+      context.setAttribute("order", order);
+    }
   }
 
   /** HttpAsyncClients.createMinimal and createHttp2Minimal. */

@@ -13,6 +13,7 @@ import okhttp3.Cookie;
 import okhttp3.CookieJar;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
+import okhttp3.Interceptor;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -136,22 +137,39 @@ public class OkHttp implements Driver {
   }
 
   /** By {@code enqueue}, with an interceptor that adds the headers, as most SDKs have. */
-  public static final class Intercepted extends Enqueue {
+  public static class Intercepted extends Enqueue {
     public Intercepted(Settings settings) {
-      super(
-          settings,
-          builder(settings)
-              .addInterceptor(
-                  chain -> {
-                    Request.Builder request = chain.request().newBuilder();
-                    ((Order) chain.request().tag()).headers.forEach(request::header);
-                    return chain.proceed(request.build());
-                  }));
+      this(settings, builder(settings).addInterceptor(Intercepted::withHeaders));
+    }
+
+    Intercepted(Settings settings, OkHttpClient.Builder builder) {
+      super(settings, builder);
+    }
+
+    static Response withHeaders(Interceptor.Chain chain) throws IOException {
+      Request.Builder request = chain.request().newBuilder();
+      ((Order) chain.request().tag()).headers.forEach(request::header);
+      return chain.proceed(request.build());
     }
 
     @Override
     void addHeaders(Request.Builder request, Order order) {
       request.tag(order);
+    }
+  }
+
+  /** The same with a network interceptor, which also wraps every failure. */
+  public static final class NetworkIntercepted extends Intercepted {
+    public NetworkIntercepted(Settings settings) {
+      super(settings, builder(settings).addNetworkInterceptor(NetworkIntercepted::wrapping));
+    }
+
+    private static Response wrapping(Interceptor.Chain chain) throws IOException {
+      try {
+        return withHeaders(chain);
+      } catch (IOException e) {
+        throw new IOException("the SDK's own", e);
+      }
     }
   }
 }

@@ -12,9 +12,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The call of a blocking client that adds headers, such as a credential, after it has connected. It
- * waits by the headers that it has at first. If the final ones belong to another quota, it changes
- * over to that, and where it must then wait it breaks off the send and starts it again.
+ * The call of a client that adds headers, such as a credential, after it has connected. It waits by
+ * the headers that it has at first. If the final ones belong to another quota, it changes over to
+ * that, and where it must then wait it breaks off the send and starts it again.
  */
 public final class LateMatch implements Call {
   /** By request, for as long as that is being sent. */
@@ -27,7 +27,9 @@ public final class LateMatch implements Call {
   private Forecast forecast;
   private volatile @Nullable Call call;
   private volatile boolean cancelled;
-  private @Nullable CompletableFuture<Void> asked;
+
+  /** The permit that a send has been broken off to wait for. */
+  private volatile @Nullable CompletableFuture<Void> asked;
 
   /** An interceptor may sign afresh each time, so a send that has started again is not checked. */
   private boolean restarted;
@@ -73,14 +75,22 @@ public final class LateMatch implements Call {
       Send send,
       Runnable rewind)
       throws Throwable {
-    SENDING.put(request, this);
+    watch(request);
     try {
       while (true) {
+        // An interceptor of the application's may turn the exception into another, or a response.
         try {
-          return send.run();
-        } catch (MustWait brokenOff) {
-          rewind.run();
+          Object response = send.run();
+          if (!hasBrokenOff()) {
+            return response;
+          }
+        } catch (IOException | RuntimeException e) {
+          if (!hasBrokenOff()) {
+            throw e;
+          }
         }
+        invocation.discardResult();
+        rewind.run();
         Nesting.leave(false); // no send is under way during the wait
         try {
           exchange.acquire(invocation, this);
@@ -89,14 +99,30 @@ public final class LateMatch implements Call {
         }
       }
     } finally {
-      SENDING.remove(request);
+      unwatch(request);
     }
+  }
+
+  /** Has {@link #check} look at this request, until {@link #unwatch}, if its headers matter. */
+  public void watch(Object request) {
+    if (!forecast.isCertain()) {
+      SENDING.put(request, this);
+    }
+  }
+
+  public static void unwatch(Object request) {
+    SENDING.remove(request);
+  }
+
+  /** Whether {@link #check} has broken off the send, which must start again after its wait. */
+  public boolean hasBrokenOff() {
+    return asked != null;
   }
 
   /** Whether this request is being sent, and its final headers can change its match. */
   public static boolean awaits(Object request) {
     LateMatch late = SENDING.get(request);
-    return late != null && !late.restarted && !late.forecast.isCertain();
+    return late != null && !late.restarted;
   }
 
   /**
@@ -105,9 +131,8 @@ public final class LateMatch implements Call {
    */
   public static void check(Object request, Supplier<Request.Headers> headers) throws IOException {
     LateMatch late = SENDING.get(request);
-    if (late != null && awaits(request)) {
-      late.rematch(
-          trusted(late.expected, headers.get()), late.waits && !late.pinned.getAsBoolean());
+    if (late != null && !late.restarted) {
+      late.rematch(trusted(late.expected, headers.get()));
     }
   }
 
@@ -117,7 +142,7 @@ public final class LateMatch implements Call {
     return name -> (name.equalsIgnoreCase("Idempotency-Key") ? expected : actual).first(name);
   }
 
-  private void rematch(Request.Headers actual, boolean mayWait) throws MustWait {
+  private void rematch(Request.Headers actual) throws IOException {
     if (forecast.confirm(actual)) {
       return;
     }
@@ -127,7 +152,7 @@ public final class LateMatch implements Call {
     if (cancelled) {
       cancel();
     }
-    if (!mayWait) {
+    if (!waits || pinned.getAsBoolean()) {
       charge();
       return;
     }
@@ -135,12 +160,18 @@ public final class LateMatch implements Call {
     if (!permit.isDone() || permit.isCompletedExceptionally()) {
       asked = permit;
       restarted = true;
-      throw new MustWait();
+      // The client drops its connection, as it does on any failure.
+      throw new IOException("ratelimit: not sent yet; it starts again after a wait");
     }
   }
 
   @Override
   public CompletableFuture<Void> admit() {
+    CompletableFuture<Void> permit = asked;
+    if (permit != null) {
+      asked = null;
+      return permit;
+    }
     Call current = call;
     return current == null ? CompletableFuture.completedFuture(null) : current.admit();
   }
@@ -148,10 +179,8 @@ public final class LateMatch implements Call {
   @Override
   public void await() throws IOException, InterruptedException {
     Call current = call;
-    CompletableFuture<Void> permit = asked;
-    asked = null;
-    if (permit != null) {
-      Permits.await(this, permit);
+    if (hasBrokenOff()) {
+      Permits.await(this, admit());
     } else if (current != null) {
       current.await();
     }
@@ -197,7 +226,4 @@ public final class LateMatch implements Call {
       action.accept(current);
     }
   }
-
-  /** Unwinds the client, which drops its connection as it does on any failure. */
-  private static final class MustWait extends IOException {}
 }

@@ -35,7 +35,12 @@ public abstract class PushExchange<R> extends AsyncExchange<R> {
   protected abstract void transmit(Attempt attempt) throws Throwable;
 
   /**
-   * Frees a discarded response's connection, and rewinds the request.
+   * Makes the request ready to be sent again. If this throws, the application gets the response.
+   */
+  protected abstract void rewind(R response);
+
+  /**
+   * Frees a discarded response's connection. The next send must not depend on it.
    *
    * @param whole whether the body was read to its end
    */
@@ -75,6 +80,7 @@ public abstract class PushExchange<R> extends AsyncExchange<R> {
 
   @Override
   protected final CompletionStage<?> discard(R response) {
+    rewind(response);
     return Objects.requireNonNull(latest).drain(response);
   }
 

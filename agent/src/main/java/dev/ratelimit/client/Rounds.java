@@ -66,7 +66,7 @@ public final class Rounds {
     permitUsed = true;
     lastCheck.run();
     try {
-      Object result = wire.proceed();
+      Object result = Uploads.during(call, wire);
       unreported = response.apply(result);
       return result;
     } catch (Throwable e) {

@@ -50,7 +50,12 @@ final class LibraryClients {
         .hook("impl.execchain.MinimalClientExec", "apache4.MainExec$Minimal", "execute(..)")
         .hook("impl.client.DefaultRequestDirector", "apache4.Execution$Whole", "execute(..)")
         .hook("impl.client.DefaultRequestDirector", "apache4.Director", "tryExecute(..)")
-        .hook("protocol.HttpRequestExecutor", "apache4.Execution$Wire", "execute(..)");
+        .hook("protocol.HttpRequestExecutor", "apache4.Execution$Wire", "execute(..)")
+        .hookIfPresent("impl.BHttpConnectionBase", "Uploads", "prepareOutput(HttpMessage)")
+        .hookIfPresent(
+            "impl.entity.EntitySerializer",
+            "Uploads",
+            "doSerialize(SessionOutputBuffer, HttpMessage)");
   }
 
   private static Client apache4Async() {
@@ -87,6 +92,8 @@ final class LibraryClients {
             "core5.http.protocol.DefaultHttpProcessor",
             "apache5.Processor",
             "process(HttpRequest, EntityDetails, HttpContext)")
+        .hookIfPresent(
+            "core5.http.impl.io.BHttpConnectionBase", "Uploads", "createContentOutputStream(..)")
         .hook(minimal, "apache5.MinimalAsync", execute)
         .hook(minimal, "apache5.MinimalAsync$Lease", "lease(HttpHost, HttpContext, FutureCallback)")
         .hook("client5.http.impl.async.MinimalH2AsyncClient", "apache5.MinimalAsync", execute)
@@ -105,13 +112,18 @@ final class LibraryClients {
         .relocatable()
         .hook("HttpMethodDirector", "commons.Director", "executeWithRetry(HttpMethod)")
         .hook("HttpMethodBase", "commons.Director$Wire", "execute(HttpState, HttpConnection)")
-        .hook("HttpMethodBase", "commons.Director$Abort", "abort()");
+        .hook("HttpMethodBase", "commons.Director$Abort", "abort()")
+        .hook(
+            "methods.EntityEnclosingMethod",
+            "commons.Upload",
+            "writeRequestBody(HttpState, HttpConnection)");
   }
 
   private static Client okHttp() {
     Client client =
         new Client("OkHttp", "okhttp3")
             .hook("internal.connection.ConnectInterceptor", "okhttp.Connect", "intercept(..)")
+            .hook("internal.http.CallServerInterceptor", "okhttp.Wire", "intercept(..)")
             .hook("internal.connection.RealCall$AsyncCall", "okhttp.Dispatch", "run()")
             .hook("RealCall$AsyncCall", "okhttp.Dispatch", "execute()", "run()")
             .hook("internal.connection.Transmitter", "okhttp.Trip$CancelTransmitter", "cancel()")

@@ -10,6 +10,7 @@ import app.contract.Event;
 import app.contract.Order;
 import dev.ratelimit.it.contract.Application.Pending;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockResponseBody;
@@ -66,6 +67,19 @@ final class Connections extends Topic {
 
     retryAndCount();
     assertThat(server.arrivals.get(0).request().getVersion()).startsWith("HTTP/2");
+  }
+
+  @Case(needs = HTTP2)
+  void callOverHttp2WaitsForTheQuotaOfItsCredential() throws IOException {
+    useHttp2();
+    for (int i = 0; i < 2; i++) {
+      Order order = post("paced-token", "item", 100);
+      order.headers.put("Authorization", "Bearer a");
+      assertAnswered(call(order), 200);
+    }
+    assertThat(server.arrivals).hasSize(2);
+    assertThat(server.arrivals.get(1).after(server.arrivals.get(0)))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
   }
 
   @Case(needs = HTTP2)

@@ -27,7 +27,17 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class LongUploadIT {
   private static final List<String> DRIVERS =
-      List.of("Apache4Async", "Apache5Async", "Apache5Async$Minimal", "OkHttp", "ReactorNetty");
+      List.of(
+          "Apache4Default",
+          "Apache4Builder",
+          "Apache5",
+          "Apache5$Minimal",
+          "Commons",
+          "Apache4Async",
+          "Apache5Async",
+          "Apache5Async$Minimal",
+          "OkHttp",
+          "ReactorNetty");
 
   /** More than socket buffers hold, so that a client writes the rest when the server reads. */
   private static final int BYTES = 12_000_000;

@@ -26,6 +26,7 @@ final class Matrix {
   private static final String OKHTTP = "com.squareup.okhttp3:okhttp:";
   private static final String REACTOR = "io.projectreactor.netty:reactor-netty-http:";
   private static final String WEBFLUX = "org.springframework:spring-webflux:";
+  private static final String SIGNS = "it signs each send";
   private static final String COPIED = "the agent keeps its own copy of a body, up to 1 MiB";
 
   private final List<Run> runs = new ArrayList<>();
@@ -99,9 +100,10 @@ final class Matrix {
             "Apache HttpClient 5",
             APACHE5,
             http1(blocking("Apache5")),
-            http1(blocking("Apache5$Intercepted")).lacks("it signs each send", FIXED_SIGNATURES),
+            http1(blocking("Apache5$Intercepted")).lacks(SIGNS, FIXED_SIGNATURES),
             minimal(http1(blocking("Apache5$Minimal"))),
             async("Apache5Async"),
+            async("Apache5Async$Intercepted").lacks(SIGNS, FIXED_SIGNATURES),
             minimal(async("Apache5Async$Minimal")))
         .on(8, "5.0")
         .on(11, "5.2.3")
@@ -119,7 +121,12 @@ final class Matrix {
   }
 
   private void okHttp() {
-    Client[] clients = {blocking("OkHttp"), async("OkHttp$Enqueue"), async("OkHttp$Intercepted")};
+    Client[] clients = {
+      blocking("OkHttp"),
+      async("OkHttp$Enqueue"),
+      async("OkHttp$Intercepted"),
+      async("OkHttp$NetworkIntercepted").lacks(SIGNS, FIXED_SIGNATURES)
+    };
     library("OkHttp", OKHTTP, clients)
         .on(8, "3.9.0")
         .on(11, "3.14.9")

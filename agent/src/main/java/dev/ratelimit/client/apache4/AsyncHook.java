@@ -79,6 +79,7 @@ abstract class AsyncHook implements Interceptor {
         if (!attempt.isDiscarded()) {
           return UNTOUCHED;
         }
+        AsyncHop.detach(invocation.self());
         attempt.ended();
         return null;
       }

@@ -102,6 +102,17 @@ final class AsyncHop extends PushExchange<HttpResponse> {
     }
   }
 
+  /**
+   * Keeps the connection of a discarded response from its handler. It would otherwise send the
+   * request again at once, or take its own end for the end of the call.
+   */
+  static void detach(Object handler) {
+    NHttpClientConnection connection = AsyncHandler.CONNECTION.call(handler);
+    if (connection != null) {
+      connection.getContext().removeAttribute(HttpAsyncRequestExecutor.HTTP_HANDLER);
+    }
+  }
+
   /** Reports the response headers. True if the handler must not see them. */
   boolean discards(HttpResponse response) {
     answered = !Objects.requireNonNull(attempt).discards(response);
@@ -115,8 +126,12 @@ final class AsyncHop extends PushExchange<HttpResponse> {
   }
 
   @Override
-  protected void transmit(Attempt next) {
+  protected void transmit(Attempt next) throws IOException {
     attempt = next;
+    if (repeated()) {
+      detach(handler);
+      kind.producer.get(handler).resetRequest();
+    }
     if (!pinned) {
       AsyncHandler.CONNECT.call(handler);
     }
@@ -133,24 +148,21 @@ final class AsyncHop extends PushExchange<HttpResponse> {
   }
 
   @Override
+  protected void rewind(HttpResponse response) {
+    request.setHeaders(headers);
+    Cookies.keep(response, request, request.getOriginal(), AsyncHandler.CONTEXT.get(handler));
+    headers = request.getAllHeaders();
+  }
+
+  @Override
   protected void release(HttpResponse response, boolean whole) {
-    NHttpClientConnection connection = AsyncHandler.CONNECTION.call(handler);
     if (whole) {
       AsyncHandler.SET_RESPONSE.call(handler, response);
       AsyncHandler.DECIDE_REUSE.call(handler);
       AsyncHandler.RELEASE.call(handler);
-    } else if (connection != null) {
-      // Or the end of this connection would be taken for the end of the call.
-      connection.getContext().removeAttribute(HttpAsyncRequestExecutor.HTTP_HANDLER);
+    } else {
+      detach(handler);
       AsyncHandler.DISCARD.call(handler);
-    }
-    request.setHeaders(headers);
-    Cookies.keep(response, request, request.getOriginal(), AsyncHandler.CONTEXT.get(handler));
-    headers = request.getAllHeaders();
-    try {
-      kind.producer.get(handler).resetRequest();
-    } catch (IOException e) {
-      refuse(e);
     }
   }
 

@@ -5,6 +5,7 @@ import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.LateMatch;
 import dev.ratelimit.client.Permits;
+import dev.ratelimit.client.Uploads;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
 import java.io.Closeable;
@@ -70,7 +71,7 @@ abstract class ClassicExchange extends BlockingExchange<ClassicHttpResponse> {
   @Override
   protected ClassicHttpResponse send() throws Throwable {
     return (ClassicHttpResponse)
-        call.send(invocation, this, request, invocation::proceed, this::rewind);
+        call.send(invocation, this, request, () -> Uploads.during(call, invocation), this::rewind);
   }
 
   @Override

@@ -37,9 +37,10 @@ final class Connect implements Interceptor {
     boolean pinned =
         runtime.isEndpointAcquired() && Hops.authenticatesConnection(scope.clientContext);
     HttpHost target = scope.route.getTargetHost();
+    Hops hops = Hops.of(runtime);
     LateMatch call =
         LateMatch.open(
-            headers -> Hops.open(invocation.gate(), runtime, target, request, headers),
+            headers -> hops.open(invocation.gate(), target, request, headers),
             Hops.headers(request),
             () -> pinned);
     if (call == null) {
@@ -48,27 +49,35 @@ final class Connect implements Interceptor {
 
     CancellableDependency original =
         runtimes.type().isInstance(runtime) ? abortable.get(runtime) : null;
-    return new ClassicExchange(invocation, call, request, original) {
-      @Override
-      protected boolean mayWait() {
-        return !pinned;
-      }
+    ClassicExchange exchange =
+        new ClassicExchange(invocation, call, request, original) {
+          @Override
+          protected boolean mayWait() {
+            return !pinned;
+          }
 
-      @Override
-      protected void await(Call same) throws IOException, InterruptedException {
-        runtime.releaseEndpoint(); // still held after a challenge or a discarded response
-        super.await(same);
-      }
+          @Override
+          protected void await(Call same) throws IOException, InterruptedException {
+            runtime.releaseEndpoint(); // still held after a challenge or a discarded response
+            super.await(same);
+          }
 
-      @Override
-      Closeable connection(InputStream body) {
-        return runtime::discardEndpoint;
-      }
+          @Override
+          Closeable connection(InputStream body) {
+            return runtime::discardEndpoint;
+          }
 
-      @Override
-      void keepCookies(ClassicHttpResponse discarded) {
-        Cookies.keep(discarded, request, scope.originalRequest, scope.clientContext);
-      }
-    }.run();
+          @Override
+          void keepCookies(ClassicHttpResponse discarded) {
+            Cookies.keep(discarded, request, scope.originalRequest, scope.clientContext);
+          }
+        };
+    ClassicHttpResponse response = null;
+    try {
+      response = exchange.run();
+      return response;
+    } finally {
+      hops.ended(runtime, response);
+    }
   }
 }

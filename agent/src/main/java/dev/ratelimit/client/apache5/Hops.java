@@ -28,32 +28,43 @@ final class Hops {
 
   private static final WeakIdentityMap<HttpResponse, Boolean> FINAL = new WeakIdentityMap<>();
 
-  private final Call latest;
-  private final String thread;
+  private final String thread = Thread.currentThread().getName();
+  private volatile @Nullable Call latest;
 
-  private Hops(Call latest, String thread) {
-    this.latest = latest;
-    this.thread = thread;
+  /** The hops so far of the call that this runtime serves. */
+  static Hops of(Object runtime) {
+    Hops known = CALLS.get(runtime);
+    return known == null ? new Hops() : known;
   }
 
-  /** Matches a hop of the call that this runtime serves. */
-  static @Nullable Call open(
-      Gate gate, Object runtime, HttpHost target, HttpRequest request, Request.Headers headers) {
-    Hops earlier = CALLS.get(runtime);
-    String thread = earlier == null ? Thread.currentThread().getName() : earlier.thread;
+  /** Matches the next hop. */
+  @Nullable Call open(Gate gate, HttpHost target, HttpRequest request, Request.Headers headers) {
     Call call =
         gate.open(
-            describe(target, request, headers, thread), earlier == null ? null : earlier.latest);
+            Requests.of(
+                request.getMethod(),
+                target.getSchemeName(),
+                target.getHostName(),
+                target.getPort(),
+                Objects.toString(request.getPath(), "/"),
+                headers,
+                thread),
+            latest);
     if (call != null) {
-      CALLS.put(runtime, new Hops(call, thread));
+      latest = call;
     }
     return call;
   }
 
-  /** Matches a call of a minimal client, which has one hop. */
-  static @Nullable Call openOnly(
-      Gate gate, HttpHost target, HttpRequest request, Request.Headers headers) {
-    return gate.open(describe(target, request, headers, Thread.currentThread().getName()), null);
+  /**
+   * Notes how a hop has ended. Anything but a success may be followed by another.
+   *
+   * @param response null after a failure
+   */
+  void ended(Object runtime, @Nullable HttpResponse response) {
+    if (response == null || response.getCode() >= 300) {
+      CALLS.put(runtime, this);
+    }
   }
 
   static Response describe(HttpResponse response) {
@@ -85,18 +96,6 @@ final class Hops {
     if (call.throttled() && (repeated || response.getCode() != 503)) {
       FINAL.put(response, true);
     }
-  }
-
-  private static Request describe(
-      HttpHost target, HttpRequest request, Request.Headers headers, String thread) {
-    return Requests.of(
-        request.getMethod(),
-        target.getSchemeName(),
-        target.getHostName(),
-        target.getPort(),
-        Objects.toString(request.getPath(), "/"),
-        headers,
-        thread);
   }
 
   static HeaderLines<Header> headers(HttpMessage message) {

@@ -16,11 +16,12 @@ final class Minimal implements Interceptor {
   public Object intercept(Invocation invocation) throws Throwable {
     HttpHost target = invocation.argument(0, HttpHost.class);
     ClassicHttpRequest request = invocation.argument(1, ClassicHttpRequest.class);
+    Hops hops = new Hops();
     LateMatch call =
         target == null || request == null
             ? null
             : LateMatch.open(
-                headers -> Hops.openOnly(invocation.gate(), target, request, headers),
+                headers -> hops.open(invocation.gate(), target, request, headers),
                 Hops.headers(request),
                 () -> false);
     if (call == null) {

@@ -71,7 +71,7 @@ final class MinimalAsync implements Interceptor {
     }
     try {
       HttpHost target = new HttpHost(request.getScheme(), request.getAuthority());
-      return Hops.openOnly(gate, target, request, Hops.headers(request));
+      return new Hops().open(gate, target, request, Hops.headers(request));
     } catch (RuntimeException | LinkageError bug) {
       Log.fault("governing a call of Apache HttpClient 5", bug);
       return null;
@@ -147,11 +147,16 @@ final class MinimalAsync implements Interceptor {
     }
 
     @Override
-    protected void release(HttpResponse response, boolean whole) {
+    protected void rewind(HttpResponse response) {
       if (body != null) {
         ((AsyncEntityProducer) body).releaseResources();
       }
       request.setHeaders(headers);
+    }
+
+    /** The client frees the connection by itself. */
+    @Override
+    protected void release(HttpResponse response, boolean whole) {
       result.setDependency(Hops.canceller(call));
     }
 

@@ -14,6 +14,7 @@ final class Layout {
           ? "okhttp3.internal.connection.RealCall"
           : "okhttp3.RealCall";
 
+  static final Members.Slot<okhttp3.Request> REQUEST = CHAIN.field("request");
   static final Members.Slot<OkHttpClient> CLIENT = members(REAL_CALL).field("client");
 
   private Layout() {}

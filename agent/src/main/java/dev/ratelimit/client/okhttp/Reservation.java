@@ -6,6 +6,7 @@ import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.Nesting;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.engine.Gate;
+import dev.ratelimit.rule.Request;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import okhttp3.HttpUrl;
@@ -40,10 +41,8 @@ final class Reservation {
   }
 
   /** Takes the reservation if it is right for the request that is really sent, or else drops it. */
-  boolean redeem(okhttp3.Request request) {
-    if (method.equals(request.method())
-        && url.equals(request.url())
-        && headers.confirm(Trip.headers(request))) {
+  boolean redeem(okhttp3.Request request, Request.Headers actual) {
+    if (method.equals(request.method()) && url.equals(request.url()) && headers.confirm(actual)) {
       return open.getAndSet(false);
     }
     drop();

@@ -15,6 +15,23 @@ final class Routes {
 
   private Routes() {}
 
+  /** Ends an exchange that has written nothing. Its connection might not outlast the wait. */
+  static void abandon(okhttp3.Interceptor.Chain connected) {
+    Members.Slot<Object> slot = Layout.CHAIN.optionalField("exchange");
+    if (slot != null) {
+      Object exchange = slot.get(connected);
+      Members members = Members.of(exchange.getClass());
+      members.method("noNewExchangesOnConnection").call(exchange);
+      members.method("detachWithViolence").call(exchange);
+      return;
+    }
+    Object allocation = Layout.CHAIN.<Object>field("streamAllocation").get(connected);
+    Object codec = Layout.CHAIN.<Object>field("httpCodec").get(connected);
+    Members.of(allocation.getClass())
+        .onlyMethod("streamFinished")
+        .call(allocation, true, codec, 0L, null);
+  }
+
   static void renew(okhttp3.Interceptor.Chain chain) {
     okhttp3.Request request = chain.request();
     if (TRANSMITTER != null) {

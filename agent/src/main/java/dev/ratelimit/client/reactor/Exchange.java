@@ -70,8 +70,12 @@ final class Exchange extends PushExchange<Watcher> {
   }
 
   @Override
-  protected void release(Watcher answered, boolean whole) {
+  protected void rewind(Watcher answered) {
     copy = answered.repeatable();
+  }
+
+  @Override
+  protected void release(Watcher answered, boolean whole) {
     if (!whole) {
       answered.close();
     }

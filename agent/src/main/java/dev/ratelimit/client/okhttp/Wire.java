@@ -1,0 +1,25 @@
+package dev.ratelimit.client.okhttp;
+
+import dev.ratelimit.client.Interceptor;
+import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LateMatch;
+import java.io.IOException;
+
+/** Hooks CallServerInterceptor, which gets the request as the network interceptors have left it. */
+final class Wire implements Interceptor {
+  Wire() {
+    Layout.requireVersion();
+  }
+
+  @Override
+  public Object intercept(Invocation invocation) throws IOException {
+    okhttp3.Interceptor.Chain chain = invocation.argument(0, okhttp3.Interceptor.Chain.class);
+    try {
+      LateMatch.check(chain.call(), () -> Trip.headers(chain.request()));
+      return UNTOUCHED;
+    } catch (IOException brokenOff) {
+      Routes.abandon(chain);
+      throw brokenOff;
+    }
+  }
+}
