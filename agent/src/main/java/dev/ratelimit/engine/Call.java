@@ -41,6 +41,12 @@ public interface Call {
   void progress();
 
   /**
+   * Notes that this thread returns to the application with the request in flight, as it does to
+   * write a streamed body. Its other calls then never wait for this one to end.
+   */
+  default void leftOpen() {}
+
+  /**
    * Reports the response headers. The response is not kept.
    *
    * @param repeatable whether the adapter could send the very same request again, body and all

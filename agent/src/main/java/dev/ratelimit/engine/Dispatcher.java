@@ -1,6 +1,7 @@
 package dev.ratelimit.engine;
 
 import dev.ratelimit.headers.Reading;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -19,18 +20,52 @@ final class Dispatcher {
       if (ticket.cancelled) {
         throw new CancellationException();
       }
-      return !prepare(ticket, now) || engine.scheduler.admit(ticket, waiter, now);
+      return !prepare(ticket, now) || admit(ticket, waiter, now);
     } finally {
       engine.turns.end();
     }
+  }
+
+  /**
+   * A call may share the slot of one that its thread has left open. If it needs more than a slot it
+   * waits its turn, and the open calls, which cannot go on meanwhile, stall.
+   */
+  private boolean admit(Ticket ticket, Waiter waiter, long now) {
+    List<Ticket> open = engine.flights.open.inTheWayOf(ticket);
+    if (!open.isEmpty() && OpenCalls.needsOnlySlotOf(open.get(0), ticket, now)) {
+      take(ticket, now);
+      return true;
+    }
+    boolean leaves = engine.scheduler.admit(ticket, waiter, now);
+    if (ticket.state == Ticket.State.WAITING) {
+      for (Ticket stalled : open) {
+        engine.flights.stall(stalled, now, now + Flights.FAILURE_NANOS);
+      }
+    }
+    return leaves;
   }
 
   void charge(Ticket ticket) {
     long now = engine.turns.begin();
     try {
       if (prepare(ticket, now)) {
-        engine.flights.take(ticket, now);
-        engine.sharing.charge(ticket);
+        take(ticket, now);
+      }
+    } finally {
+      engine.turns.end();
+    }
+  }
+
+  private void take(Ticket ticket, long now) {
+    engine.flights.take(ticket, now);
+    engine.sharing.charge(ticket);
+  }
+
+  void leftOpen(Ticket ticket) {
+    engine.turns.begin();
+    try {
+      if (ticket.state == Ticket.State.IN_FLIGHT) {
+        engine.flights.open.add(ticket);
       }
     } finally {
       engine.turns.end();

@@ -12,6 +12,7 @@ final class Flights {
 
   static final long STALL_NANOS = 60 * SECOND;
 
+  final OpenCalls open = new OpenCalls();
   private final Quotas quotas;
   private @Nullable Ticket latest;
 
@@ -99,14 +100,19 @@ final class Flights {
         ticket.lastActiveAt = now;
       }
       if (now - ticket.lastActiveAt >= STALL_NANOS && ticket.wait == null) {
-        land(ticket, now, now, null);
-        ticket.state = Ticket.State.STALLED;
+        stall(ticket, now, now);
       }
       for (Claim claim : ticket.claims.all) {
         quotas.keep(claim.quota(), now);
       }
       ticket = earlier;
     }
+  }
+
+  /** Ends a flight whose response may yet come. */
+  void stall(Ticket ticket, long now, long countedBy) {
+    land(ticket, now, countedBy, null);
+    ticket.state = Ticket.State.STALLED;
   }
 
   /** Follows up on a change to a quota's state. */
@@ -144,6 +150,7 @@ final class Flights {
     if (!inFlight) {
       return false;
     }
+    open.remove(ticket);
     if (ticket.earlierInFlight != null) {
       ticket.earlierInFlight.laterInFlight = ticket.laterInFlight;
     }

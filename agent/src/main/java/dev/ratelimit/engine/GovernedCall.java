@@ -93,6 +93,15 @@ final class GovernedCall implements Call {
   }
 
   @Override
+  public void leftOpen() {
+    try {
+      dispatcher.leftOpen(ticket);
+    } catch (Throwable e) {
+      Log.fault("noting an open call", e);
+    }
+  }
+
+  @Override
   public boolean answered(Response response, boolean repeatable) {
     try {
       Reading reading = Reading.of(response, new WallClock(timer));

@@ -58,6 +58,9 @@ final class Ticket {
   @Nullable Wait wait;
   Sharing.@Nullable Permits permits;
 
+  /** See {@link OpenCalls}. */
+  @Nullable Thread leftOpenBy;
+
   @Nullable Ticket earlierInFlight;
   @Nullable Ticket laterInFlight;
 
