@@ -5,6 +5,7 @@ import dev.ratelimit.client.Nesting;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.log.LaterJdk;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.ResponseInfo;
@@ -24,6 +25,7 @@ final class Governed<T> implements BodyHandler<T>, BiConsumer<Object, Throwable>
   private final BodyHandler<T> handler;
   private volatile Call call;
   private volatile @Nullable Hop hop;
+  private volatile @Nullable WatchedBody body;
   private volatile boolean over;
 
   Governed(BodyHandler<T> handler, Call first) {
@@ -62,6 +64,12 @@ final class Governed<T> implements BodyHandler<T>, BiConsumer<Object, Throwable>
     Hop started = new Hop(invocation, next, this);
     hop = started;
     return started.run();
+  }
+
+  /** Null if the request's body is all in memory. A redirect may carry the last request's over. */
+  @Nullable WatchedBody watchBody(HttpRequest request) {
+    body = WatchedBody.install(request, body, call);
+    return body;
   }
 
   void answered(Object response) {

@@ -36,7 +36,7 @@ final class Hop extends AsyncExchange<Object> {
     this.invocation = invocation;
     this.chain = invocation.self();
     this.governed = governed;
-    this.body = WatchedBody.install(JDK.currentRequest.get(chain), call);
+    this.body = governed.watchBody(JDK.currentRequest.get(chain));
   }
 
   /** Returns what the client's own method would. */
@@ -101,12 +101,12 @@ final class Hop extends AsyncExchange<Object> {
 
   @Override
   protected boolean repeatable(Object response) {
-    // The client may answer these by itself, with a request that must not be sent twice.
+    // The client answers a challenge by itself, with a request that must not be sent twice.
     int status = JDK.status.get(response);
     boolean followedUp =
-        status / 100 == 3
-            || status == HttpURLConnection.HTTP_UNAUTHORIZED
-            || status == HttpURLConnection.HTTP_PROXY_AUTH;
+        (status == HttpURLConnection.HTTP_UNAUTHORIZED
+                || status == HttpURLConnection.HTTP_PROXY_AUTH)
+            && JDK.client.get(chain).authenticator().isPresent();
     return !followedUp && (body == null || body.isRepeatable());
   }
 
@@ -121,7 +121,8 @@ final class Hop extends AsyncExchange<Object> {
     }
     lastResponse = null;
     // The client first takes the response's cookies and stops its timer.
-    return last.thenCompose(filtered -> unwanted.drain(drop))
+    return last.handle((filtered, failure) -> drop || failure != null)
+        .thenCompose(unwanted::drain)
         .whenComplete((drained, failure) -> rewind.run());
   }
 

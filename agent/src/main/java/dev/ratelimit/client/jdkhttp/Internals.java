@@ -52,6 +52,9 @@ final class Internals {
   private final Slot<Object> proxyCredentials = chain.field("proxyauth");
   private final Action<Void> setExchange = chain.method("setExchange", exchange.type());
 
+  private final Slot<Boolean> retriedOnce =
+      chain.field(chain.optionalField("retriedOnce") == null ? "expiredOnce" : "retriedOnce");
+
   /** Gone with the security manager in Java 24. */
   private final @Nullable Slot<Object> rights = chain.optionalField("acc");
 
@@ -102,6 +105,8 @@ final class Internals {
       proxyCredentials.set(chain, null);
       // The client's limit of five is for redirects and its own retries.
       sends.get(chain).decrementAndGet();
+      // After a pause a pooled connection is likely to be stale, and each request gets one retry.
+      retriedOnce.set(chain, false);
       setExchange.call(chain, next);
     };
   }

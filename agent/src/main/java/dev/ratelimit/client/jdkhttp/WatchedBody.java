@@ -36,12 +36,21 @@ final class WatchedBody implements BodyPublisher {
     this.runsTwice = isBuiltIn(original, "FilePublisher");
   }
 
-  /** Watches the body of the client's own copy of a request. Null if it is all in memory. */
-  static @Nullable WatchedBody install(HttpRequest request, Call call) {
+  /**
+   * Watches the body of the client's own copy of a request. Null if it is all in memory.
+   *
+   * @param own what watches the body of this call's earlier request
+   */
+  static @Nullable WatchedBody install(HttpRequest request, @Nullable WatchedBody own, Call call) {
     BodyPublisher body = JDK.body.get(request);
+    if (own != null && own.equals(body)) {
+      own.call = call;
+      return own;
+    }
     if (body instanceof WatchedBody) {
-      ((WatchedBody) body).call = call;
-      return (WatchedBody) body;
+      // The application sends an earlier call's response.request(), whose copy is no longer
+      // current.
+      body = ((WatchedBody) body).original;
     }
     if (body == null
         || isBuiltIn(body, "StringPublisher")
