@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.hosts.AsyncFetch;
 import app.hosts.Fetch;
+import app.hosts.FetchAndCount;
 import app.hosts.LateSettings;
 import app.hosts.Surroundings;
 import dev.ratelimit.harness.Exit;
@@ -67,7 +68,7 @@ class StartingIT extends HostCase {
   }
 
   @Test
-  void listedTwiceItTakesOnePermitACall() throws IOException {
+  void listedTwiceItTakesOnePermitACallAndHasOneSetOfMBeans() throws IOException {
     write(
         "rules.json",
         """
@@ -79,9 +80,11 @@ class StartingIT extends HostCase {
     Exit exit =
         governed(17)
             .environment("JAVA_TOOL_OPTIONS", "-javaagent:" + copy + "=" + rules)
-            .run(Fetch.class, server.url());
+            .run(FetchAndCount.class, server.url());
 
-    assertThat(exit.out()).isEqualTo(ALL_OK);
+    assertThat(exit.out())
+        .isEqualTo(
+            ALL_OK + "[ratelimit:type=Agent, ratelimit:type=Rule,name=api]\nsent 6\nerrors 0\n");
     assertThat(exit.err().lines().filter(line -> line.startsWith("ratelimit:")))
         .containsExactly("ratelimit: the agent is listed twice; only the first one runs");
   }
