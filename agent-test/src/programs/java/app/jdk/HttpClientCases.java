@@ -79,6 +79,25 @@ public final class HttpClientCases {
     }
   }
 
+  public String proxiedOnce(String url) throws Exception {
+    return outcome(builder().proxy(new OnceByProxy()).build(), to(url));
+  }
+
+  /** With a client that has no authenticator. */
+  public String plain(String url) throws Exception {
+    return outcome(HttpClient.newHttpClient(), to(url));
+  }
+
+  /** Sends a response's request once more. Each run of its body is the next digit. */
+  public String sendOwnRequestAgain(String url) throws Exception {
+    AtomicInteger digit = new AtomicInteger('1');
+    BodyPublisher body =
+        BodyPublishers.ofInputStream(
+            () -> new ByteArrayInputStream(new byte[] {(byte) digit.getAndIncrement()}));
+    HttpRequest sent = client.send(to(url).POST(body).build(), BodyHandlers.ofString()).request();
+    return client.send(sent, BodyHandlers.ofString()).body();
+  }
+
   public String impatient(String url) throws Exception {
     Duration limit = Duration.ofSeconds(2);
     return outcome(builder().connectTimeout(limit).build(), to(url).timeout(limit));

@@ -12,6 +12,7 @@ import java.net.CookieManager;
 import java.net.HttpURLConnection;
 import java.net.PasswordAuthentication;
 import java.net.ProtocolException;
+import java.net.ProxySelector;
 import java.net.ResponseCache;
 import java.net.URI;
 import java.net.URL;
@@ -20,6 +21,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Ways to use HttpURLConnection that other clients have no match for. */
 public final class UrlConnectionCases {
@@ -50,7 +53,9 @@ public final class UrlConnectionCases {
   }
 
   private static String upload(HttpURLConnection connection) throws IOException {
-    connection.setDoOutput(true);
+    if (!connection.getDoOutput()) {
+      connection.setDoOutput(true);
+    }
     connection.getOutputStream().write(BODY[0]);
     try (OutputStream out = connection.getOutputStream()) {
       out.write(BODY, 1, BODY.length - 1);
@@ -156,19 +161,108 @@ public final class UrlConnectionCases {
     return failures;
   }
 
+  public String proxiedOnce(String url) throws IOException {
+    ProxySelector usual = ProxySelector.getDefault();
+    ProxySelector.setDefault(new OnceByProxy());
+    try {
+      HttpURLConnection connection = open(url);
+      connection.setRequestProperty("Proxy-Authorization", "Basic cHJveHk6c2VjcmV0");
+      return outcome(connection);
+    } finally {
+      ProxySelector.setDefault(usual);
+    }
+  }
+
+  private static HttpURLConnection startUpload(String url) throws IOException {
+    HttpURLConnection upload = open(url);
+    upload.setFixedLengthStreamingMode(BODY.length);
+    upload.setDoOutput(true);
+    upload.getOutputStream();
+    return upload;
+  }
+
+  public String getDuringUpload(String url) throws IOException {
+    HttpURLConnection upload = startUpload(url);
+    return get(url) + ", " + upload(upload);
+  }
+
+  /** Asks for the response without the body that it has declared. Another thread then calls. */
+  public String forgetBody(String url) throws Exception {
+    HttpURLConnection upload = open(url);
+    upload.setFixedLengthStreamingMode(BODY.length);
+    upload.setDoOutput(true);
+    try {
+      return Cases.text(upload.getInputStream());
+    } catch (IOException insufficient) {
+      FutureTask<String> next = new FutureTask<>(() -> get(url));
+      new Thread(next).start();
+      return next.get();
+    }
+  }
+
+  /** Another thread's upload queues while this call's response comes in, and stays open. */
+  public String crowdedOut(String url) throws Exception {
+    FutureTask<HttpURLConnection> upload = new FutureTask<>(() -> startUpload(url));
+    Thread uploader = new Thread(upload);
+    HttpURLConnection connection =
+        openWith(
+            url,
+            new CookieManager() {
+              @Override
+              public void put(URI uri, Map<String, List<String>> headers) {
+                uploader.start();
+                while (uploader.getState() != Thread.State.WAITING) {
+                  Thread.yield();
+                }
+              }
+            });
+    String outcome = outcome(connection) + " " + connection.getHeaderField("X-Mark");
+    upload(upload.get());
+    return outcome;
+  }
+
+  public String continuesNegotiate(String url) throws IOException {
+    HttpURLConnection connection = open(url);
+    connection.setRequestProperty("Authorization", "Negotiate oQcwBaADCgEB");
+    return outcome(connection);
+  }
+
+  public String cookieHandlerFailsOnResend(String url) throws IOException {
+    AtomicInteger requests = new AtomicInteger();
+    return outcome(
+        openWith(
+            url,
+            new CookieManager() {
+              @Override
+              public Map<String, List<String>> get(URI uri, Map<String, List<String>> headers) {
+                if (requests.incrementAndGet() > 1) {
+                  throw new IllegalStateException("no cookies");
+                }
+                return Collections.emptyMap();
+              }
+            }));
+  }
+
+  private static HttpURLConnection openWith(String url, CookieHandler cookies) throws IOException {
+    CookieHandler usual = CookieHandler.getDefault();
+    CookieHandler.setDefault(cookies);
+    HttpURLConnection connection = open(url);
+    CookieHandler.setDefault(usual);
+    return connection;
+  }
+
   /** Disconnects in the moment after the response's head has been read. */
   public String disconnectOnResponse(String url) throws IOException {
-    CookieHandler usual = CookieHandler.getDefault();
     HttpURLConnection[] connection = new HttpURLConnection[1];
-    CookieHandler.setDefault(
-        new CookieManager() {
-          @Override
-          public void put(URI uri, Map<String, List<String>> headers) {
-            connection[0].disconnect();
-          }
-        });
-    connection[0] = open(url);
-    CookieHandler.setDefault(usual);
+    connection[0] =
+        openWith(
+            url,
+            new CookieManager() {
+              @Override
+              public void put(URI uri, Map<String, List<String>> headers) {
+                connection[0].disconnect();
+              }
+            });
     return outcome(connection[0]);
   }
 

@@ -41,13 +41,13 @@ record Bug(String methods, Scene scene, String driver) {
         "engine/Scheduler#admit",
         "limit/Meter#take",
         "headers/Reading#of",
-        "limit/Meter#settle",
-        "learn/ServerWord#hear");
+        "limit/Meter#settle");
     add(
         bugs,
         Scene.THROTTLED,
         BOTH_WAYS,
         "retry/Resending#isAllowed",
+        "learn/ServerWord#hear",
         "learn/Pause#refused",
         "jfr/FlightEvents#retried");
     add(
@@ -89,6 +89,15 @@ record Bug(String methods, Scene scene, String driver) {
     add(bugs, Scene.THROTTLED, SoakCall.DRIVERS, "client/.*#repeatable");
     List<String> others = SoakCall.DRIVERS.stream().filter(not(PUSHING::contains)).toList();
     add(bugs, Scene.THROTTLED, others, "client/.*#discard");
+    add(
+        bugs,
+        Scene.THROTTLED,
+        List.of("UrlConnection", "UrlConnection$Streaming"),
+        "client/Drain#body",
+        "client/urlconnection/Attempts#writeAgain",
+        "client/urlconnection/Wire#reconnect",
+        "client/urlconnection/Wire#writeRequest");
+    add(bugs, Scene.THROTTLED, List.of("UrlConnection$Streaming"), "client/BodyCopy#bytes");
     // Apache's asynchronous clients cannot do without this step, which also rewinds the request.
     add(bugs, Scene.THROTTLED, List.of("ReactorNetty"), "client/.*#release");
   }

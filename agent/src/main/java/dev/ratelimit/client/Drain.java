@@ -2,12 +2,14 @@ package dev.ratelimit.client;
 
 import dev.ratelimit.log.Daemons;
 import dev.ratelimit.log.Log;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a discarded body to its end, which lets its connection be used again. A body that is long
@@ -33,16 +35,14 @@ public final class Drain {
    * Reads and closes the body, or else drops its connection.
    *
    * @param connection closing it from another thread must end a blocked read
+   * @return the body, or null if it was cut off
    */
-  public static void body(InputStream body, Closeable connection) {
+  public static byte @Nullable [] body(InputStream body, Closeable connection) {
     Closeable once = new Cutoff(connection);
     Future<?> deadline = deadline(once);
-    boolean ended = reachesEnd(body);
-    if (deadline.cancel(false) && ended) {
-      close(body);
-    } else {
-      close(once);
-    }
+    byte[] whole = readToEnd(body);
+    close(deadline.cancel(false) && whole != null ? body : once);
+    return whole;
   }
 
   /** Closes the connection when a drain has had its time, unless the future is cancelled first. */
@@ -50,19 +50,20 @@ public final class Drain {
     return TIMER.schedule(() -> close(connection), MAX_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  private static boolean reachesEnd(InputStream body) {
+  private static byte @Nullable [] readToEnd(InputStream body) {
+    ByteArrayOutputStream read = new ByteArrayOutputStream();
     byte[] buffer = new byte[4096];
     try {
-      for (int total = 0; total <= MAX_BYTES; ) {
+      while (read.size() <= MAX_BYTES) {
         int count = body.read(buffer);
         if (count < 0) {
-          return true;
+          return read.toByteArray();
         }
-        total += count;
+        read.write(buffer, 0, count);
       }
-      return false;
+      return null;
     } catch (IOException broken) {
-      return false;
+      return null;
     }
   }
 

@@ -28,4 +28,7 @@ public interface Invocation {
 
   /** Marks an unchecked exception as meant for the application, and returns it to be thrown. */
   <T extends Throwable> T deliberate(T exception);
+
+  /** Whether the exception is meant for the application, as opposed to being a bug. */
+  boolean isDeliberate(Throwable exception);
 }

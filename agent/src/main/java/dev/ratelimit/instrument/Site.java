@@ -52,8 +52,7 @@ final class Site implements Handler {
       Object result = interceptor.intercept(run);
       return result == Interceptor.UNTOUCHED ? null : new Object[] {result};
     } catch (Throwable e) {
-      boolean unchecked = e instanceof RuntimeException || e instanceof Error;
-      if (!unchecked || e == run.meantForCaller) {
+      if (run.isDeliberate(e)) {
         throw Failures.rethrow(e);
       }
       Log.fault("governing a call of " + client, e);
@@ -133,6 +132,12 @@ final class Site implements Handler {
     public <T extends Throwable> T deliberate(T exception) {
       meantForCaller = exception;
       return exception;
+    }
+
+    @Override
+    public boolean isDeliberate(Throwable exception) {
+      boolean unchecked = exception instanceof RuntimeException || exception instanceof Error;
+      return !unchecked || exception == meantForCaller;
     }
 
     /** The outcome of the body's last run, or null to run it now. */

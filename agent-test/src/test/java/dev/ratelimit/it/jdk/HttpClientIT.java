@@ -55,6 +55,22 @@ class HttpClientIT extends WireCases {
   }
 
   @Test
+  void retriesAListedChallengeThatNoAuthenticatorAnswers() {
+    server.replies(status(401, "WWW-Authenticate: Basic realm=\"listed\""));
+
+    assertThat(call("plain", "/listed/a")).isEqualTo(OK);
+    assertThat(server.seen).hasSize(2);
+  }
+
+  @Test
+  void aRequestThatTheApplicationSendsAgainHasItsOwnBodyAndNotTheCopy() {
+    server.replies(status(429));
+
+    assertThat(call("sendOwnRequestAgain")).isEqualTo("status 200");
+    assertThat(server.seen).extracting(Seen::body).containsExactly("1", "1", "2");
+  }
+
+  @Test
   void aThrottledWebSocketOpens() {
     server.replies(status(429), HttpClientIT::acceptWebSocket);
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import app.jdk.UrlConnectionCases;
 import dev.ratelimit.it.jdk.WireServer.Early;
 import dev.ratelimit.it.jdk.WireServer.Seen;
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -17,6 +18,10 @@ import org.junit.jupiter.params.provider.FieldSource;
 @ParameterizedClass(name = "Java {0}")
 @FieldSource("dev.ratelimit.harness.Jdk#VERSIONS")
 class UrlConnectionIT extends WireCases {
+  /** A type 2 message with no target, and the nonce "12345678". */
+  private static final String NTLM_CHALLENGE =
+      "TlRMTVNTUAACAAAAAAAAAAAAAAABAgAAMTIzNDU2NzgAAAAAAAAAAAAAAAAAAAAA";
+
   @Parameter int version;
 
   @BeforeParameterizedClassInvocation
@@ -111,6 +116,81 @@ class UrlConnectionIT extends WireCases {
 
     assertThat(call("emptyChunked")).isEqualTo(OK);
     assertThat(server.seen).extracting(Seen::body).containsExactly("", "");
+  }
+
+  @Test
+  void aCallDuringItsThreadsUploadDoesNotWaitForIt() {
+    assertThat(call("getDuringUpload", "/alone/a")).isEqualTo(OK + ", " + OK);
+  }
+
+  @Test
+  void anUploadThatFailsForWantOfItsBodyFreesItsSlot() {
+    assertThat(call("forgetBody", "/alone/a")).isEqualTo(OK);
+  }
+
+  @Test
+  void aResendThatRunsOutOfMaxWaitHandsOverTheThrottlingResponse() {
+    server.replies(status(429, "X-Mark: first"));
+
+    assertThat(call("crowdedOut", "/brief/a")).isEqualTo("429 status 429 first");
+  }
+
+  @Test
+  void whatACookieHandlerThrowsOnAResendReachesTheApplicationAndCostsNoPermit() {
+    server.replies(status(429));
+
+    assertThat(call("cookieHandlerFailsOnResend"))
+        .isEqualTo("java.lang.RuntimeException: java.lang.IllegalStateException: no cookies");
+    assertThat(permitsUsed()).isEqualTo(1);
+  }
+
+  @Test
+  void anNtlmHandshakeIsRetriedAtItsStartAndEndsOnItsSocketEvenWithoutAPermit() {
+    for (int i = 3; i < PERMITS; i++) {
+      call("get");
+    }
+    server.seen.clear();
+    server.replies(
+        status(401, "WWW-Authenticate: NTLM"),
+        status(429),
+        status(401, "WWW-Authenticate: NTLM " + NTLM_CHALLENGE));
+
+    assertThat(call("get")).isEqualTo(OK);
+    assertThat(server.seen).hasSize(4);
+    assertThat(server.seen.get(3).header("Authorization")).startsWith("NTLM TlRMTVNTUAAD");
+    assertThat(server.seen.get(3).socket()).isSameAs(server.seen.get(2).socket());
+  }
+
+  @Test
+  void theAnswerToANegotiateChallengeDoesNotWaitEither() {
+    permitsUsed();
+
+    assertThat(call("continuesNegotiate")).isEqualTo(OK);
+  }
+
+  @Test
+  void aHopToTheProxyThatA305NamesIsRetriedThere() throws IOException {
+    try (WireServer proxy = new WireServer()) {
+      server.replies(status(305, "Location: " + proxy.url("/")));
+      proxy.replies(status(429, "Connection: close"));
+
+      assertThat(call("get")).isEqualTo(OK);
+      assertThat(proxy.seen).hasSize(2);
+      assertThat(permitsUsed()).isEqualTo(3);
+    }
+  }
+
+  @Test
+  void aHopToTheProxyThatA305NamesNeedsAPermit() throws IOException {
+    for (int i = 1; i < PERMITS; i++) {
+      call("get");
+    }
+    try (WireServer proxy = new WireServer()) {
+      server.replies(status(305, "Location: " + proxy.url("/")));
+
+      assertThat(call("get")).contains("IOException", "wire");
+      assertThat(proxy.seen).isEmpty();
+    }
   }
 
   @Test

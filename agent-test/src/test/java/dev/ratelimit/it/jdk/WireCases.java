@@ -9,6 +9,7 @@ import dev.ratelimit.harness.Jdk;
 import dev.ratelimit.harness.Jvm;
 import dev.ratelimit.it.contract.Tls;
 import dev.ratelimit.it.jdk.WireServer.Early;
+import dev.ratelimit.it.jdk.WireServer.Reply;
 import dev.ratelimit.it.jdk.WireServer.Seen;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +38,15 @@ abstract class WireCases {
       }, {
         "name": "signed", "match": {"path": "/signed/*", "headers": {"Authorization": true}},
         "key": ["credential"], "limits": [{"requests": 3, "per": "1h"}], "maxWait": "1m"
+      }, {
+        "name": "alone", "match": {"path": "/alone/*"}, "maxConcurrent": 1, "maxWait": "20s"
+      }, {
+        "name": "listed", "match": {"path": "/listed/*"},
+        "retry": {"statuses": [401], "backoff": "5ms"}
+      }, {
+        "name": "brief", "match": {"path": "/brief/*"}, "maxConcurrent": 1, "maxWait": "300ms",
+        "learn": "off", "retry": {"backoff": "5ms"},
+        "routes": [{"name": "uploads", "match": {"method": "POST"}, "priority": 1, "maxWait": "1m"}]
       }]}
       """
           .formatted(PERMITS);
@@ -230,6 +240,29 @@ abstract class WireCases {
 
     assertThat(server.seen).hasSize(4);
     assertThat(permitsUsed()).isEqualTo(4);
+  }
+
+  @Test
+  void aResendGetsTheClientsOwnRetryAsTheFirstRequestDid() {
+    Reply hangUp = request -> request.socket().close();
+    server.replies(hangUp, status(429), hangUp);
+
+    assertThat(call("get")).isEqualTo(OK);
+    assertThat(permitsUsed()).isEqualTo(4);
+  }
+
+  @Test
+  void aResendTakesTheProxyThatItsCredentialsAreFor() throws IOException {
+    try (WireServer proxy = new WireServer()) {
+      proxy.replies(status(429, "Connection: close"));
+
+      assertThat(call("proxiedOnce", api + "/a?" + proxy.port())).isEqualTo(OK);
+      assertThat(proxy.seen)
+          .extracting(Seen::head)
+          .hasSize(2)
+          .containsOnly(proxy.seen.get(0).head());
+      assertThat(server.seen).isEmpty();
+    }
   }
 
   @Test

@@ -93,8 +93,12 @@ final class WireServer implements AutoCloseable {
     secure = true;
   }
 
+  int port() {
+    return listener.getLocalPort();
+  }
+
   String url(String path) {
-    return (secure ? "https" : "http") + "://127.0.0.1:" + listener.getLocalPort() + path;
+    return (secure ? "https" : "http") + "://127.0.0.1:" + port() + path;
   }
 
   private void serve(Socket socket) throws Exception {

@@ -1,21 +1,16 @@
 package dev.ratelimit.client.urlconnection;
 
 import static dev.ratelimit.client.urlconnection.Internals.JDK;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ratelimit.client.BlockingExchange;
 import dev.ratelimit.client.BodyCopy;
-import dev.ratelimit.client.Drain;
 import dev.ratelimit.client.Failures;
 import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.urlconnection.Progress.Step;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
 import dev.ratelimit.log.Log;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.SocketException;
@@ -25,21 +20,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Waits for, and sends again, one request of a connection. It swaps the connection's socket as the
- * JDK does for an authentication round, and leaves the rest of its state alone.
- */
+/** Waits for, and sends again, one request of a connection. */
 final class Attempts extends BlockingExchange<ResponseHead> {
   private static final int CONTINUE = 100;
 
   private final Invocation invocation;
   private final HttpURLConnection connection;
   private final Progress progress;
+  private final Wire wire;
 
   /** Whether the head has gone ahead of the body, with {@code Expect: 100-continue}. */
   private boolean expecting;
 
-  private int readTimeout;
+  private boolean resending;
+
+  /** The last response, until the request has been written again. */
+  private @Nullable Discarded discarded;
+
+  private boolean pastMaxWait;
   private @Nullable SocketTimeoutException unanswered;
   private Object isHttp = true;
 
@@ -47,6 +45,13 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     this.invocation = invocation;
     this.connection = connection;
     this.progress = progress;
+    this.wire = new Wire(invocation, connection);
+  }
+
+  /** Gets the permit of a request that the JDK has already connected for. */
+  void acquireConnected() throws Exception {
+    acquire(invocation, progress.call());
+    wire.reconnect();
   }
 
   /** Stands in for the JDK's reading of a response's head, and returns what that returns. */
@@ -54,7 +59,7 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     expecting = JDK.streaming.call(connection) && JDK.streamedBody.get(connection) == null;
     Step next = Step.ANSWERED;
     try {
-      ResponseHead head = complete(invocation, progress.call());
+      ResponseHead head = lastResponse();
       if (progress.disconnected) {
         // The JDK would go on to a socket that it no longer has.
         head.clear();
@@ -75,22 +80,44 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     return isHttp;
   }
 
+  /** Once a resend has begun the JDK cannot take over, since it would read the first socket. */
+  private ResponseHead lastResponse() throws Throwable {
+    try {
+      ResponseHead head = complete(invocation, progress.call());
+      if (discarded == null) {
+        return head;
+      }
+    } catch (IOException e) {
+      if (!pastMaxWait) {
+        throw e;
+      }
+    } catch (RuntimeException | Error e) {
+      if (!resending || invocation.isDeliberate(e)) {
+        throw e;
+      }
+      if (progress.disconnected) {
+        throw cancelled();
+      }
+      Log.fault("sending a request again", e);
+      progress.call().failed(true);
+    }
+    if (discarded != null) {
+      wire.close();
+      discarded.restore(connection);
+    }
+    return new ResponseHead(JDK.responseHeaders.get(connection));
+  }
+
   @Override
   protected ResponseHead send() throws Throwable {
-    boolean first = progress.step == Step.WRITTEN;
-    if (!first) {
-      writeAgainOrFail();
+    if (resending) {
+      writeAgain();
     }
-    @Nullable Object[] arguments = invocation.arguments();
     Object lines = JDK.responseHeaders.get(connection);
-    arguments[0] = lines;
     try {
-      progress.step = first ? Step.READING : Step.REWRITTEN;
-      isHttp =
-          first
-              ? invocation.proceed()
-              : JDK.readResponse.call(JDK.socket.get(connection), arguments);
-    } catch (IOException | RuntimeException e) {
+      progress.step = resending ? Step.REWRITTEN : Step.READING;
+      isHttp = resending ? readAgain(lines) : invocation.proceed();
+    } catch (IOException | RuntimeException | Error e) {
       if (!expecting || !(e instanceof SocketTimeoutException)) {
         // Even a failure to connect, which here is that of the JDK's own resend.
         progress.call().failed(true);
@@ -102,72 +129,38 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     return new ResponseHead(lines);
   }
 
-  /**
-   * After a bug here the JDK cannot take over, since it would read from the socket that is gone.
-   */
-  private void writeAgainOrFail() throws IOException {
-    try {
-      writeAgain();
-    } catch (SecurityException e) {
-      throw invocation.deliberate(e);
-    } catch (RuntimeException | LinkageError e) {
-      if (progress.disconnected) {
-        throw cancelled();
-      }
-      Log.fault("sending a request again", e);
-      throw new IOException("the throttled request could not be sent again", e);
+  private Object readAgain(Object lines) throws IOException {
+    Object socket = JDK.socket.get(connection);
+    if (socket == null) {
+      throw cancelled();
     }
+    @Nullable Object[] arguments = invocation.arguments();
+    arguments[0] = lines;
+    return JDK.readResponse.call(socket, arguments);
   }
 
   private void writeAgain() throws IOException {
+    boolean streams = JDK.streaming.call(connection) && !expecting;
+    byte[] body = streams ? Objects.requireNonNull(progress.body).bytes() : null;
     try {
       if (progress.disconnected) {
         throw cancelled();
       }
-      reconnect();
+      wire.renewCookies();
+      wire.reconnect();
     } catch (SocketTimeoutException e) {
       progress.call().failed(false);
       // While it expects, the JDK would swallow a time-out and write to a socket that it lacks.
       throw expecting ? (IOException) new ConnectException(e.getMessage()).initCause(e) : e;
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       progress.call().failed(false);
       throw e;
     }
-    JDK.setCookies.call(connection);
-    JDK.writeRequest.call(connection);
-    Object socket = JDK.socket.get(connection);
-    JDK.ignoreContinue.set(socket, !expecting);
-    JDK.setReadTimeout.call(socket, readTimeout);
-    if (JDK.streaming.call(connection) && !expecting) {
-      writeBody(JDK.output.call(socket), Objects.requireNonNull(progress.body).bytes());
+    wire.writeRequest(expecting);
+    if (body != null) {
+      wire.writeStreamedBody(body);
     }
-  }
-
-  private void writeBody(OutputStream wire, byte[] body) throws IOException {
-    if (JDK.chunkLength.get(connection) == -1) {
-      wire.write(body);
-    } else {
-      if (body.length > 0) {
-        wire.write((Integer.toHexString(body.length) + "\r\n").getBytes(US_ASCII));
-        wire.write(body);
-        wire.write("\r\n".getBytes(US_ASCII));
-      }
-      wire.write("0\r\n\r\n".getBytes(US_ASCII));
-    }
-    wire.flush();
-  }
-
-  /** Gets a socket if the last one has been given up. The request is past the response cache. */
-  void reconnect() throws IOException {
-    boolean useCaches = JDK.useCaches.get(connection);
-    JDK.useCaches.set(connection, false);
-    try {
-      connection.connect();
-    } catch (RuntimeException e) {
-      throw invocation.deliberate(e);
-    } finally {
-      JDK.useCaches.set(connection, useCaches);
-    }
+    discarded = null;
   }
 
   @Override
@@ -183,47 +176,40 @@ final class Attempts extends BlockingExchange<ResponseHead> {
   @Override
   protected boolean repeatable(ResponseHead head) {
     BodyCopy body = progress.body;
-    return expecting || !JDK.streaming.call(connection) || (body != null && body.size() >= 0);
+    return body == null ? expecting || !JDK.streaming.call(connection) : body.size() >= 0;
   }
 
   @Override
   protected void discard(ResponseHead head) {
-    Object socket = JDK.socket.get(connection);
-    // Without one, disconnect() has closed it.
-    if (socket != null) {
-      release(socket);
+    if (expecting) {
+      // The server may take the next bytes on this socket for the body that it was promised.
+      wire.close();
     }
+    discarded = new Discarded(head, wire.drain());
+    resending = true;
     progress.step = Step.ADMITTED;
     head.clear();
   }
 
-  private void release(Object socket) {
-    readTimeout = JDK.readTimeout.call(socket);
-    InputStream body = JDK.input.call(socket);
-    if (expecting) {
-      // The server may take the next bytes on this socket for the body that it was promised.
-      JDK.close.call(socket);
-    } else if (body instanceof BufferedInputStream) {
-      // The bare socket: the body is empty, or lasts until the socket closes.
-      JDK.keepAliveOrClose.call(socket);
-    } else {
-      Drain.body(body, () -> JDK.close.call(socket));
+  @Override
+  protected void await(Call call) throws IOException, InterruptedException {
+    try {
+      if (wire.hasSocket()) {
+        awaitWithoutSocket(call);
+      } else {
+        call.await();
+      }
+    } catch (IOException e) {
+      pastMaxWait = true;
+      throw e;
     }
-    forgetSocket();
   }
 
   /** A wait gives up the socket that {@code connect()} or a redirect has opened. */
-  @Override
-  protected void await(Call call) throws IOException, InterruptedException {
-    Object socket = JDK.socket.get(connection);
-    if (socket == null) {
-      call.await();
-      return;
-    }
+  private void awaitWithoutSocket(Call call) throws InterruptedException {
     CompletableFuture<Void> permit = call.admit();
     if (!permit.isDone() || permit.isCompletedExceptionally()) {
-      JDK.keepAliveOrClose.call(socket);
-      forgetSocket();
+      wire.giveUp();
     }
     try {
       permit.get();
@@ -235,15 +221,9 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     }
   }
 
-  private void forgetSocket() {
-    JDK.socket.set(connection, null);
-    JDK.connected.set(connection, false);
-  }
-
-  /** These requests must go on the very socket that they have. */
   @Override
   protected boolean mayWait() {
-    return !progress.pinned && !JDK.redirectedToProxy.get(connection);
+    return !progress.pinned;
   }
 
   /** What {@code disconnect()} makes of a read that is under way. */

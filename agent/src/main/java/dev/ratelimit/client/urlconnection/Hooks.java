@@ -98,13 +98,12 @@ final class Hooks {
           || !connection.getDoInput()) {
         return UNTOUCHED;
       }
-      boolean mayBeCached = jdk.cache.get(connection) != null && connection.getUseCaches();
-      Progress progress =
-          jdk.streaming.call(connection) || mayBeCached
-              ? governed(connection)
-              : admitFirst(invocation, connection.getRequestMethod());
-      if (progress == null) {
-        return UNTOUCHED;
+      // A streamed request is admitted in Output, which the JDK calls now if nobody else has.
+      if (!jdk.streaming.call(connection)) {
+        boolean mayBeCached = jdk.cache.get(connection) != null && connection.getUseCaches();
+        if (mayBeCached || admitFirst(invocation, connection.getRequestMethod()) == null) {
+          return UNTOUCHED;
+        }
       }
       try {
         return invocation.proceed();
@@ -145,6 +144,7 @@ final class Hooks {
         if (progress.body == null) {
           progress.body = new BodyCopy(jdk.declaredLength(connection));
         }
+        progress.call().leftOpen();
         return new CopyingStream(stream, progress.body, progress.call());
       } catch (Throwable e) {
         finish(connection);
@@ -177,9 +177,7 @@ final class Hooks {
       }
       try {
         if (!admitted) {
-          Attempts attempts = new Attempts(invocation, connection, progress);
-          attempts.acquire(invocation, progress.call());
-          attempts.reconnect();
+          new Attempts(invocation, connection, progress).acquireConnected();
         }
         progress.step = Step.WRITING;
         invocation.proceed();

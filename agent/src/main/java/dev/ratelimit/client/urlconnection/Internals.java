@@ -5,6 +5,8 @@ import dev.ratelimit.client.Members.Action;
 import dev.ratelimit.client.Members.Slot;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.reflect.Constructor;
+import java.net.Proxy;
 import org.jspecify.annotations.Nullable;
 
 /** The private parts of the JDK's connection in Java 8 to 25. */
@@ -15,7 +17,7 @@ final class Internals {
       Members.of("sun.net.www.protocol.http.HttpURLConnection", Object.class);
   final Slot<Boolean> connected = connection.field("connected");
   final Slot<Boolean> useCaches = connection.field("useCaches");
-  final Slot<Boolean> redirectedToProxy = connection.field("useProxyResponseCode");
+  final Slot<@Nullable Proxy> proxyChosen = connection.field("instProxy");
   final Slot<Integer> chunkLength = connection.field("chunkLength");
   private final Slot<Integer> fixedLength = connection.field("fixedContentLength");
   private final Slot<Long> longFixedLength = connection.field("fixedContentLengthLong");
@@ -43,7 +45,9 @@ final class Internals {
   /** The JDK calls the owner of one socket an HttpClient. */
   private final Members client = Members.of("sun.net.www.http.HttpClient", Object.class);
 
-  final Action<InputStream> input = client.method("getInputStream");
+  final Constructor<?> unopenedSocket = client.constructor();
+  final Slot<@Nullable Proxy> proxyUsed = client.field("proxy");
+  final Slot<InputStream> received = client.field("serverInput");
   final Action<OutputStream> output = client.method("getOutputStream");
   final Action<Void> keepAliveOrClose = client.method("finished");
   final Action<Void> close = client.method("closeServer");

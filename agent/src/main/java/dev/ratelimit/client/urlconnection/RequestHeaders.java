@@ -33,8 +33,12 @@ final class RequestHeaders implements Request.Headers {
         || isHandshake(JDK.findHeader.call(all, "Proxy-Authorization"));
   }
 
-  /** NTLM messages start with "NTLMSSP" and their type, and only type 3 answers a challenge. */
+  /**
+   * Whether this answers a challenge, in Base64: an NTLM message starts with "NTLMSSP" and its
+   * type, which is then 3, and SPNEGO's NegTokenResp with the byte A1 (RFC 4178, 4.2).
+   */
   private static boolean isHandshake(@Nullable String credentials) {
-    return credentials != null && credentials.contains(" TlRMTVNTUAAD");
+    return credentials != null
+        && (credentials.contains(" TlRMTVNTUAAD") || credentials.startsWith("Negotiate o"));
   }
 }

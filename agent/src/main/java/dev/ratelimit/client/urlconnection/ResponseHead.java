@@ -55,7 +55,14 @@ final class ResponseHead implements Response {
     }
   }
 
+  /** Empties the JDK's lines. It makes new arrays, so this object keeps its own. */
   void clear() {
     JDK.clearHeaders.call(lines);
+  }
+
+  void copyTo(Object otherLines) {
+    JDK.headerNames.set(otherLines, names);
+    JDK.headerValues.set(otherLines, values);
+    JDK.headerCount.set(otherLines, count);
   }
 }
