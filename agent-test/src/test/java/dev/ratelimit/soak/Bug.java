@@ -98,8 +98,7 @@ record Bug(String methods, Scene scene, String driver) {
         "client/urlconnection/Wire#reconnect",
         "client/urlconnection/Wire#writeRequest");
     add(bugs, Scene.THROTTLED, List.of("UrlConnection$Streaming"), "client/BodyCopy#bytes");
-    // Apache's asynchronous clients cannot do without this step, which also rewinds the request.
-    add(bugs, Scene.THROTTLED, List.of("ReactorNetty"), "client/.*#release");
+    add(bugs, Scene.THROTTLED, PUSHING, "client/.*#rewind", "client/.*#release");
   }
 
   private static void add(List<Bug> bugs, Scene scene, List<String> drivers, String... places) {
