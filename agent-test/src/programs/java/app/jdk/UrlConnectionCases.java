@@ -121,6 +121,13 @@ public final class UrlConnectionCases {
     return upload(connection);
   }
 
+  public String streamedPut(String url) throws IOException {
+    HttpURLConnection connection = open(url);
+    connection.setRequestMethod("PUT");
+    connection.setFixedLengthStreamingMode(BODY.length);
+    return upload(connection);
+  }
+
   public String emptyChunked(String url) throws IOException {
     HttpURLConnection connection = open(url);
     connection.setChunkedStreamingMode(10);

@@ -41,6 +41,8 @@ public final class Failures {
         || e instanceof SSLPeerUnverifiedException
         || (e instanceof SocketTimeoutException
             && "connect timed out".equalsIgnoreCase(e.getMessage()))
+        // java.net.http, when a proxy refuses its CONNECT
+        || String.valueOf(e.getMessage()).startsWith("Tunnel failed, got:")
         || name.endsWith("ConnectTimeoutException")
         || name.endsWith("ConnectionPoolTimeoutException")
         || name.endsWith("ConnectionRequestTimeoutException");

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
-/** Waits for permits on behalf of clients that retry failed requests by themselves. */
+/** Waits for permits on behalf of blocking clients. */
 public final class Permits {
   private Permits() {}
 
@@ -24,16 +24,26 @@ public final class Permits {
   public static void await(Call call, CompletableFuture<Void> permit)
       throws IOException, InterruptedException {
     try {
+      join(call, permit);
+    } catch (IOException e) {
+      throw refusal(e);
+    }
+  }
+
+  /** Just as {@link Call#await}, for a permit that has been asked for with {@link Call#admit}. */
+  public static void join(Call call, CompletableFuture<Void> permit)
+      throws IOException, InterruptedException {
+    try {
       permit.get();
     } catch (InterruptedException e) {
       call.failed(false);
       throw e;
     } catch (ExecutionException e) {
-      throw refusal(Objects.requireNonNull(e.getCause()));
+      throw new IOException(Objects.requireNonNull(e.getCause()).getMessage());
     }
   }
 
-  /** The one kind of IOException that none of these clients takes as a reason to try again. */
+  /** The one kind of IOException that no client takes as a reason to try again by itself. */
   public static InterruptedIOException refusal(Throwable pastMaxWait) {
     return new InterruptedIOException(pastMaxWait.getMessage());
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.jdk.UrlConnectionCases;
 import dev.ratelimit.it.jdk.WireServer.Early;
+import dev.ratelimit.it.jdk.WireServer.Reply;
 import dev.ratelimit.it.jdk.WireServer.Seen;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -116,6 +117,25 @@ class UrlConnectionIT extends WireCases {
 
     assertThat(call("emptyChunked")).isEqualTo(OK);
     assertThat(server.seen).extracting(Seen::body).containsExactly("", "");
+  }
+
+  /** A response that promises to keep its socket open, which the server then closes. */
+  private static Reply andHangUp(Reply reply) {
+    return request -> {
+      reply.to(request);
+      request.socket().close();
+    };
+  }
+
+  @Test
+  void anUploadIsNotLostToASocketThatWasClosedWhileItWaited() {
+    server.replies(
+        andHangUp(status(200, "X-RateLimit-Remaining: 0", "X-RateLimit-Reset: 1")),
+        andHangUp(status(429, "Retry-After: 1")));
+    call("get");
+
+    assertThat(call("streamedPut")).isEqualTo(OK);
+    assertThat(permitsUsed()).isEqualTo(3);
   }
 
   @Test

@@ -265,6 +265,18 @@ abstract class WireCases {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {403, 407})
+  void refundsARequestWhoseTunnelTheProxyRefuses(int refusal) throws IOException {
+    server.useTls();
+    try (WireServer proxy = new WireServer()) {
+      proxy.replies(status(refusal, "Proxy-Authenticate: Bearer"));
+
+      assertThat(call("proxiedOnce", api + "/a?" + proxy.port())).contains("" + refusal);
+    }
+    assertThat(permitsUsed()).isZero();
+  }
+
   @Test
   void refundsARequestThatCouldNotConnect() throws IOException {
     server.close();

@@ -7,6 +7,7 @@ import dev.ratelimit.client.Invocation;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
 import dev.ratelimit.log.LaterJdk;
+import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -69,7 +70,12 @@ final class Hop extends AsyncExchange<Object> {
   }
 
   void answered(Object response) {
-    ownResponse.complete(response);
+    if (JDK.answersConnect.get(response)) {
+      // Only the engine sees this: the client goes on to answer the challenge, or hands it over.
+      failed(new ConnectException("the proxy asks for credentials before it opens a tunnel"));
+    } else {
+      ownResponse.complete(response);
+    }
   }
 
   void failed(Throwable failure) {

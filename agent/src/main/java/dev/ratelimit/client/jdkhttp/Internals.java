@@ -32,6 +32,7 @@ final class Internals {
 
   private final Members response = members("Response");
   final Slot<Integer> status = response.field("statusCode");
+  final Slot<Boolean> answersConnect = response.field("isConnectResponse");
   final Slot<HttpHeaders> headers = response.field("headers");
 
   private final Members exchange = members("Exchange");

@@ -4,8 +4,8 @@ import static dev.ratelimit.client.urlconnection.Internals.JDK;
 
 import dev.ratelimit.client.BlockingExchange;
 import dev.ratelimit.client.BodyCopy;
-import dev.ratelimit.client.Failures;
 import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.Permits;
 import dev.ratelimit.client.urlconnection.Progress.Step;
 import dev.ratelimit.engine.Call;
 import dev.ratelimit.headers.Response;
@@ -17,7 +17,6 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for, and sends again, one request of a connection. */
@@ -48,10 +47,11 @@ final class Attempts extends BlockingExchange<ResponseHead> {
     this.wire = new Wire(invocation, connection);
   }
 
-  /** Gets the permit of a request that the JDK has already connected for. */
-  void acquireConnected() throws Exception {
-    acquire(invocation, progress.call());
+  /** Gets a socket that is open, after a wait has given up the last one or left it idle. */
+  void reconnect() throws IOException {
+    progress.waited = false;
     wire.reconnect();
+    wire.replaceStaleSocket();
   }
 
   /** Stands in for the JDK's reading of a response's head, and returns what that returns. */
@@ -147,7 +147,7 @@ final class Attempts extends BlockingExchange<ResponseHead> {
         throw cancelled();
       }
       wire.renewCookies();
-      wire.reconnect();
+      reconnect();
     } catch (SocketTimeoutException e) {
       progress.call().failed(false);
       // While it expects, the JDK would swallow a time-out and write to a socket that it lacks.
@@ -194,7 +194,8 @@ final class Attempts extends BlockingExchange<ResponseHead> {
   @Override
   protected void await(Call call) throws IOException, InterruptedException {
     try {
-      if (wire.hasSocket()) {
+      // The JDK itself sends a request without a body again if its socket has gone stale.
+      if (wire.hasSocket() || connection.getDoOutput()) {
         awaitWithoutSocket(call);
       } else {
         call.await();
@@ -206,19 +207,13 @@ final class Attempts extends BlockingExchange<ResponseHead> {
   }
 
   /** A wait gives up the socket that {@code connect()} or a redirect has opened. */
-  private void awaitWithoutSocket(Call call) throws InterruptedException {
+  private void awaitWithoutSocket(Call call) throws IOException, InterruptedException {
     CompletableFuture<Void> permit = call.admit();
     if (!permit.isDone() || permit.isCompletedExceptionally()) {
+      progress.waited = true;
       wire.giveUp();
     }
-    try {
-      permit.get();
-    } catch (InterruptedException e) {
-      call.failed(false);
-      throw e;
-    } catch (ExecutionException e) {
-      throw Failures.rethrow(Objects.requireNonNull(e.getCause()));
-    }
+    Permits.join(call, permit);
   }
 
   @Override

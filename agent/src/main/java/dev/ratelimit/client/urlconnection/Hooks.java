@@ -177,7 +177,10 @@ final class Hooks {
       }
       try {
         if (!admitted) {
-          new Attempts(invocation, connection, progress).acquireConnected();
+          new Attempts(invocation, connection, progress).acquire(invocation, progress.call());
+        }
+        if (progress.waited) {
+          new Attempts(invocation, connection, progress).reconnect();
         }
         progress.step = Step.WRITING;
         invocation.proceed();

@@ -49,6 +49,8 @@ final class Internals {
   final Slot<@Nullable Proxy> proxyUsed = client.field("proxy");
   final Slot<InputStream> received = client.field("serverInput");
   final Action<OutputStream> output = client.method("getOutputStream");
+  final Action<Boolean> isFromCache = client.method("isCachedConnection");
+  final Action<Boolean> isOpen = client.method("available");
   final Action<Void> keepAliveOrClose = client.method("finished");
   final Action<Void> close = client.method("closeServer");
   final Slot<Boolean> ignoreContinue = client.field("ignoreContinue");

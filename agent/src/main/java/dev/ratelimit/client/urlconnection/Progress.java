@@ -34,6 +34,9 @@ final class Progress {
   /** Set by any thread, just before the JDK takes the socket away. */
   volatile boolean disconnected;
 
+  /** Whether the request has waited since its socket was last known to be open. */
+  boolean waited;
+
   /** In streaming mode. */
   @Nullable BodyCopy body;
 

@@ -99,6 +99,24 @@ final class Wire {
     }
   }
 
+  /**
+   * The server may have closed a cached socket during a wait. The JDK checks that only for a
+   * streamed POST, and otherwise fails a request that it cannot repeat.
+   */
+  void replaceStaleSocket() throws IOException {
+    Object socket = JDK.socket.get(connection);
+    if (socket == null) {
+      return;
+    }
+    boolean ignoreContinue = JDK.ignoreContinue.get(socket);
+    while (JDK.isFromCache.call(socket) && !JDK.isOpen.call(socket)) {
+      close();
+      reconnect();
+      socket = JDK.socket.get(connection);
+      JDK.ignoreContinue.set(socket, ignoreContinue);
+    }
+  }
+
   void renewCookies() {
     try {
       JDK.setCookies.call(connection);
