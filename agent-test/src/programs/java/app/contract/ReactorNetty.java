@@ -8,11 +8,15 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
 import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.HttpClient;
+import reactor.netty.http.client.HttpClientRequest;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.transport.ProxyProvider;
 
@@ -23,7 +27,11 @@ public class ReactorNetty implements Driver {
   private final HttpClient client;
 
   public ReactorNetty(Settings settings) {
-    client = client(settings);
+    this(client(settings));
+  }
+
+  ReactorNetty(HttpClient client) {
+    this.client = client;
   }
 
   static HttpClient client(Settings settings) {
@@ -100,6 +108,22 @@ public class ReactorNetty implements Driver {
           subscription.dispose();
           reply.fail(new CancellationException());
         });
+  }
+
+  /** Finds the connection of its second request closed, as happens to one that has been idle. */
+  public static final class Stale extends ReactorNetty {
+    public Stale(Settings settings) {
+      super(client(settings).doOnRequest(closeSecond(new AtomicInteger())));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // on its own thread it closes at once
+    private static BiConsumer<HttpClientRequest, Connection> closeSecond(AtomicInteger requests) {
+      return (request, connection) -> {
+        if (requests.incrementAndGet() == 2) {
+          connection.channel().close();
+        }
+      };
+    }
   }
 
   /** Sets its headers only once it has a connection, as some SDKs do. */

@@ -16,6 +16,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import mockwebserver3.SocketEffect;
 
 /** What is sent again after a throttling response, and what is not. */
 final class Resending extends Topic {
@@ -71,6 +72,23 @@ final class Resending extends Topic {
   @Case
   void largeOneShotBodyIsNeverSentShort() throws IOException {
     sendOneShot(PAST_THE_COPY);
+  }
+
+  @Case
+  void emptyOneShotBodyKeepsItsFraming() throws IOException {
+    sendOneShot(0);
+  }
+
+  /** The client may then try again by itself, unaware that the body has been read. */
+  @Case
+  void oneShotBodyIsNeverSentShortAfterARetryHasLostItsConnection() throws IOException {
+    server.answers(status(429), status(200).onResponseStart(new SocketEffect.CloseSocket()));
+    Order order = post("retried", "item", 5000);
+    order.method = "PUT";
+    order.oneShot = true;
+    call(order);
+    assertThat(server.arrivals).isNotEmpty();
+    assertSentWhole(order, server.arrivals.size());
   }
 
   @Case(needs = LARGE_BODIES)

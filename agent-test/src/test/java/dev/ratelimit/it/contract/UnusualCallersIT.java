@@ -28,6 +28,23 @@ class UnusualCallersIT extends Topic {
   }
 
   @Test
+  void reactorNettysOwnRetryOfAResendHasTheWholeBody() throws Exception {
+    // Later versions try again in fewer cases, which a test cannot bring about at will.
+    List<String> library = List.of("io.projectreactor.netty:reactor-netty-http:1.0.0");
+    try (server;
+        Application running =
+            new Application(new Run("early", "", 8, library, List.of()), scratch)) {
+      join(running, Client.async("ReactorNetty$Stale"));
+      server.answers(Server.status(429));
+      Order order = post("retried", "item", 100);
+      order.oneShot = true;
+      assertAnswered(call(order), 200);
+      assertThat(server.arrivals).hasSize(2);
+      assertThat(server.arrivals.get(1).body()).isEqualTo(order.body);
+    }
+  }
+
+  @Test
   void cancelReachesARetryWhoseRefusalCameBeforeExecuteReturned() throws Exception {
     try (server;
         Application running = Application.withNewest(List.of("Apache5Async"), scratch)) {

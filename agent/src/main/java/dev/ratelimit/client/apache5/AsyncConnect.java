@@ -5,7 +5,6 @@ import dev.ratelimit.client.Invocation;
 import dev.ratelimit.client.LateMatch;
 import org.apache.hc.client5.http.async.AsyncExecChain;
 import org.apache.hc.client5.http.async.AsyncExecRuntime;
-import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,10 @@ final class AsyncConnect implements Interceptor {
     AsyncExecRuntime runtime = scope.execRuntime;
     boolean pinned =
         runtime.isEndpointAcquired() && Hops.authenticatesConnection(scope.clientContext);
-    HttpHost target = scope.route.getTargetHost();
+
     Hops hops = Hops.of(runtime);
     LateMatch call =
-        LateMatch.open(
-            headers -> hops.open(invocation.gate(), target, request, headers),
-            Hops.headers(request),
-            () -> pinned);
+        hops.openEarly(invocation.gate(), scope.route.getTargetHost(), request, pinned);
     if (call == null) {
       return UNTOUCHED;
     }

@@ -14,7 +14,6 @@ import org.apache.hc.client5.http.impl.classic.RequestFailedException;
 import org.apache.hc.core5.concurrent.CancellableDependency;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.HttpHost;
 
 /** Hooks the link of the classic chain that leases a connection. Every hop passes it. */
 final class Connect implements Interceptor {
@@ -36,13 +35,10 @@ final class Connect implements Interceptor {
     ExecRuntime runtime = scope.execRuntime;
     boolean pinned =
         runtime.isEndpointAcquired() && Hops.authenticatesConnection(scope.clientContext);
-    HttpHost target = scope.route.getTargetHost();
+
     Hops hops = Hops.of(runtime);
     LateMatch call =
-        LateMatch.open(
-            headers -> hops.open(invocation.gate(), target, request, headers),
-            Hops.headers(request),
-            () -> pinned);
+        hops.openEarly(invocation.gate(), scope.route.getTargetHost(), request, pinned);
     if (call == null) {
       return UNTOUCHED;
     }

@@ -1,6 +1,5 @@
 package dev.ratelimit.client.apache5;
 
-import dev.ratelimit.client.Members;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -13,9 +12,15 @@ import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.message.BufferedHeader;
+import org.apache.hc.core5.http.protocol.HttpProcessor;
 
 /** Before 5.2, the client handles cookies above the point where a request is sent again. */
 final class Cookies {
+  /** Whether the link above ConnectExec runs the interceptors. */
+  private static final boolean COME_FIRST =
+      Arrays.stream(ProtocolExec.class.getConstructors())
+          .anyMatch(each -> Arrays.asList(each.getParameterTypes()).contains(HttpProcessor.class));
+
   private Cookies() {}
 
   /**
@@ -26,9 +31,7 @@ final class Cookies {
   static void keep(
       HttpResponse response, HttpRequest request, HttpRequest original, HttpClientContext context) {
     // A client that manages cookies has left its policy in the context.
-    if (!response.containsHeader("Set-Cookie")
-        || context.getCookieSpec() == null
-        || Members.of(ProtocolExec.class).optionalField("httpProcessor") == null) {
+    if (!response.containsHeader("Set-Cookie") || context.getCookieSpec() == null || !COME_FIRST) {
       return;
     }
     // Every policy writes into a buffer, and otherwise only a forwarded header is in one.

@@ -3,6 +3,7 @@ package dev.ratelimit.client.apache5;
 import dev.ratelimit.client.HeaderLines;
 import dev.ratelimit.client.Interceptor;
 import dev.ratelimit.client.Invocation;
+import dev.ratelimit.client.LateMatch;
 import dev.ratelimit.client.Requests;
 import dev.ratelimit.client.WeakIdentityMap;
 import dev.ratelimit.engine.Call;
@@ -35,6 +36,12 @@ final class Hops {
   static Hops of(Object runtime) {
     Hops known = CALLS.get(runtime);
     return known == null ? new Hops() : known;
+  }
+
+  /** Matches the next hop, whose headers the request interceptors may still change. */
+  @Nullable LateMatch openEarly(Gate gate, HttpHost target, HttpRequest request, boolean pinned) {
+    return LateMatch.open(
+        headers -> open(gate, target, request, headers), headers(request), () -> pinned);
   }
 
   /** Matches the next hop. */

@@ -16,14 +16,11 @@ final class Minimal implements Interceptor {
   public Object intercept(Invocation invocation) throws Throwable {
     HttpHost target = invocation.argument(0, HttpHost.class);
     ClassicHttpRequest request = invocation.argument(1, ClassicHttpRequest.class);
-    Hops hops = new Hops();
+
     LateMatch call =
         target == null || request == null
             ? null
-            : LateMatch.open(
-                headers -> hops.open(invocation.gate(), target, request, headers),
-                Hops.headers(request),
-                () -> false);
+            : new Hops().openEarly(invocation.gate(), target, request, false);
     if (call == null) {
       return UNTOUCHED;
     }

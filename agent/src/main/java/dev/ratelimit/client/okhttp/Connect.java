@@ -5,12 +5,10 @@ import dev.ratelimit.client.Invocation;
 
 /** Hooks ConnectInterceptor. Every hop passes it, unless the cache has the response. */
 final class Connect implements Interceptor {
-  Connect() {
-    Layout.requireVersion();
-  }
+  private final Routes routes = new Routes();
 
   @Override
   public Object intercept(Invocation invocation) throws Throwable {
-    return new Exchange(invocation).govern();
+    return new Exchange(invocation, routes).govern();
   }
 }

@@ -10,20 +10,17 @@ import okhttp3.HttpUrl;
 import okhttp3.Interceptor;
 import okhttp3.Request;
 import okhttp3.Response;
-import org.jspecify.annotations.Nullable;
 
 /** The client handles cookies above the point where a request is sent again. */
 final class Cookies {
-  /** In later versions an interceptor can choose another jar than the client's. */
-  private static final Members.@Nullable Slot<CookieJar> CHOSEN =
-      Layout.CHAIN.optionalField("cookieJar");
 
   private Cookies() {}
 
   /** Stores the cookies of a discarded response, and returns the request with the jar's. */
   static Request keep(Response response, Request request, Interceptor.Chain chain) {
+    Members.Slot<CookieJar> chosen = Layout.CHOSEN_JAR;
     CookieJar jar =
-        CHOSEN == null ? Layout.CLIENT.get(chain.call()).cookieJar() : CHOSEN.get(chain);
+        chosen == null ? Layout.CLIENT.get(chain.call()).cookieJar() : chosen.get(chain);
     if (jar == CookieJar.NO_COOKIES) {
       return request;
     }

@@ -21,19 +21,23 @@ import org.jspecify.annotations.Nullable;
 final class Exchange extends BlockingExchange<okhttp3.Response> {
   private final Invocation invocation;
   private final okhttp3.Interceptor.Chain chain;
+  private final Routes routes;
   private final @Nullable Seat seat;
-  private okhttp3.Request request;
   private final @Nullable Reservation reservation;
+  private final KeptBody.@Nullable Spare spare;
+  private okhttp3.Request request;
   private @Nullable CompletableFuture<Void> reserved;
   private @Nullable Call matched;
 
-  Exchange(Invocation invocation) {
+  Exchange(Invocation invocation, Routes routes) {
     this.invocation = invocation;
+    this.routes = routes;
     chain = invocation.argument(0, okhttp3.Interceptor.Chain.class);
     request = chain.request();
     Trip trip = Trip.find(chain.call());
     seat = trip == null ? null : trip.seat;
     reservation = trip == null ? null : trip.reservation;
+    spare = trip == null ? null : trip.spare;
   }
 
   /** The response, or {@link Interceptor#UNTOUCHED} if the hop matches no rule. */
@@ -51,8 +55,12 @@ final class Exchange extends BlockingExchange<okhttp3.Response> {
       return Interceptor.UNTOUCHED;
     }
     matched = call;
-    request = KeptBody.keep(request);
-    return run(invocation, call);
+    request = KeptBody.keep(request, spare);
+    okhttp3.Response response = run(invocation, call);
+    if (seat == null && response.isSuccessful()) {
+      Trip.forget(chain.call()); // no hop follows, and the collector is spared a weak reference
+    }
+    return response;
   }
 
   private @Nullable Call match(Request.Headers headers) {
@@ -89,8 +97,7 @@ final class Exchange extends BlockingExchange<okhttp3.Response> {
     LateMatch.Send send = () -> Uploads.during(call, invocation);
     return (okhttp3.Response)
         (call instanceof LateMatch
-            ? ((LateMatch) call)
-                .send(invocation, this, chain.call(), send, () -> Routes.renew(chain))
+            ? ((LateMatch) call).send(invocation, this, chain.call(), send, this::prepareAnother)
             : send.run());
   }
 
@@ -121,6 +128,14 @@ final class Exchange extends BlockingExchange<okhttp3.Response> {
   protected void discard(okhttp3.Response response) {
     request = Cookies.keep(response, request, chain);
     response.close(); // which reads on for at most 100 ms
-    Routes.renew(chain);
+    prepareAnother();
+  }
+
+  private void prepareAnother() {
+    Trip trip = Trip.find(chain.call());
+    if (trip != null) {
+      trip.spare = KeptBody.spare(request.body());
+    }
+    routes.renew(chain);
   }
 }

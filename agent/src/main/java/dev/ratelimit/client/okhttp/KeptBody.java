@@ -3,6 +3,7 @@ package dev.ratelimit.client.okhttp;
 import dev.ratelimit.client.BodyCopy;
 import dev.ratelimit.client.Members;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import okhttp3.FormBody;
 import okhttp3.MediaType;
 import okhttp3.MultipartBody;
@@ -18,27 +19,34 @@ import org.jspecify.annotations.Nullable;
  * stream whatever {@code isOneShot} says, and would then be sent short.
  */
 final class KeptBody extends RequestBody {
-  private static final Members BODY = Members.of(RequestBody.class);
-  private static final Members.@Nullable Action<Boolean> ONE_SHOT =
-      BODY.optionalMethod("isOneShot");
-  private static final Members.@Nullable Action<Boolean> DUPLEX = BODY.optionalMethod("isDuplex");
-
   private final RequestBody body;
-  private final BodyCopy copy = new BodyCopy();
+  private final BodyCopy copy;
   private boolean started;
   private boolean kept;
 
-  private KeptBody(RequestBody body) {
+  private KeptBody(RequestBody body, @Nullable Spare spare) {
     this.body = body;
+    if (spare != null && spare.of.get() == body) {
+      copy = spare.copy;
+      started = true;
+      kept = true;
+    } else {
+      copy = new BodyCopy();
+    }
   }
 
   /** The request to send in this one's place. */
-  static okhttp3.Request keep(okhttp3.Request request) {
+  static okhttp3.Request keep(okhttp3.Request request, @Nullable Spare spare) {
     RequestBody body = request.body();
-    if (body == null || isStable(body) || says(DUPLEX, body)) {
+    if (body == null || isStable(body) || says(Layout.DUPLEX, body)) {
       return request;
     }
-    return request.newBuilder().method(request.method(), new KeptBody(body)).build();
+    return request.newBuilder().method(request.method(), new KeptBody(body, spare)).build();
+  }
+
+  /** Null unless the whole of this body has been copied. */
+  static @Nullable Spare spare(@Nullable RequestBody body) {
+    return body instanceof KeptBody && ((KeptBody) body).kept ? new Spare((KeptBody) body) : null;
   }
 
   static boolean repeatable(@Nullable RequestBody body) {
@@ -59,7 +67,8 @@ final class KeptBody extends RequestBody {
       return true;
     }
     return body instanceof FormBody
-        || (body.getClass().getName().startsWith("okhttp3.RequestBody$") && !says(ONE_SHOT, body));
+        || (body.getClass().getName().startsWith("okhttp3.RequestBody$")
+            && !says(Layout.ONE_SHOT, body));
   }
 
   private static boolean says(Members.@Nullable Action<Boolean> flag, RequestBody body) {
@@ -78,7 +87,7 @@ final class KeptBody extends RequestBody {
 
   @Override
   public boolean isOneShot() {
-    return says(ONE_SHOT, body);
+    return says(Layout.ONE_SHOT, body);
   }
 
   @Override
@@ -96,6 +105,19 @@ final class KeptBody extends RequestBody {
         buffered.emit();
       }
       kept = copy.size() >= 0;
+    }
+  }
+
+  /** A copy for later hops, which OkHttp makes with the application's body, spent as it may be. */
+  static final class Spare {
+    /** Weak, since the body may lead back to its call. */
+    private final WeakReference<RequestBody> of;
+
+    private final BodyCopy copy;
+
+    private Spare(KeptBody source) {
+      of = new WeakReference<>(source.body);
+      copy = source.copy;
     }
   }
 

@@ -1,8 +1,11 @@
 package dev.ratelimit.client.okhttp;
 
 import dev.ratelimit.client.Members;
+import okhttp3.CookieJar;
 import okhttp3.Dispatcher;
 import okhttp3.OkHttpClient;
+import okhttp3.RequestBody;
+import org.jspecify.annotations.Nullable;
 
 /** Where this version of OkHttp keeps what several hooks need. */
 final class Layout {
@@ -16,6 +19,16 @@ final class Layout {
 
   static final Members.Slot<okhttp3.Request> REQUEST = CHAIN.field("request");
   static final Members.Slot<OkHttpClient> CLIENT = members(REAL_CALL).field("client");
+
+  /** In later versions an interceptor can choose another jar than the client's. */
+  static final Members.@Nullable Slot<CookieJar> CHOSEN_JAR = CHAIN.optionalField("cookieJar");
+
+  /** These two came with 3.14. */
+  static final Members.@Nullable Action<Boolean> ONE_SHOT =
+      Members.of(RequestBody.class).optionalMethod("isOneShot");
+
+  static final Members.@Nullable Action<Boolean> DUPLEX =
+      Members.of(RequestBody.class).optionalMethod("isDuplex");
 
   private Layout() {}
 

@@ -1,62 +1,81 @@
 package dev.ratelimit.client.okhttp;
 
 import dev.ratelimit.client.Members;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import okhttp3.Interceptor.Chain;
+import okhttp3.Request;
 
-/**
- * Prepares a call for one more request, as RetryAndFollowUpInterceptor does before a redirect.
- * Without that, a call whose connection has closed finds that it has used up its routes.
- */
+/** Takes a call from one request to the next, which each generation of OkHttp does differently. */
 final class Routes {
+  private static final String CONNECTION = "okhttp3.internal.connection.";
 
-  /** From 3.14 to 4.3. Earlier versions need nothing. */
-  private static final Members.@Nullable Slot<Object> TRANSMITTER =
-      Layout.CHAIN.optionalField("transmitter");
+  private final Consumer<Chain> abandon;
+  private final Consumer<Chain> renew;
 
-  private Routes() {}
-
-  /** Ends an exchange that has written nothing. Its connection might not outlast the wait. */
-  static void abandon(okhttp3.Interceptor.Chain connected) {
-    Members.Slot<Object> slot = Layout.CHAIN.optionalField("exchange");
-    if (slot != null) {
-      Object exchange = slot.get(connected);
-      Members members = Members.of(exchange.getClass());
-      members.method("noNewExchangesOnConnection").call(exchange);
-      members.method("detachWithViolence").call(exchange);
-      return;
+  Routes() {
+    Layout.requireVersion();
+    Members.Slot<Object> allocation = Layout.CHAIN.optionalField("streamAllocation");
+    Members.Slot<Object> transmitter = Layout.CHAIN.optionalField("transmitter");
+    if (allocation != null) {
+      abandon = finishStream(allocation);
+      renew = chain -> {};
+    } else {
+      abandon = detachExchange();
+      renew = transmitter == null ? reenterExchange() : prepareToConnect(transmitter);
     }
-    Object allocation = Layout.CHAIN.<Object>field("streamAllocation").get(connected);
-    Object codec = Layout.CHAIN.<Object>field("httpCodec").get(connected);
-    Members.of(allocation.getClass())
-        .onlyMethod("streamFinished")
-        .call(allocation, true, codec, 0L, null);
   }
 
-  static void renew(okhttp3.Interceptor.Chain chain) {
-    okhttp3.Request request = chain.request();
-    if (TRANSMITTER != null) {
-      Object transmitter = TRANSMITTER.get(chain);
-      Members.of(transmitter.getClass())
-          .method("prepareToConnect", okhttp3.Request.class)
-          .call(transmitter, request);
-      return;
-    }
-    okhttp3.Call call = chain.call();
-    Members members = Members.of(call.getClass());
-    Members.Action<Void> exit =
-        members.optionalMethod("exitNetworkInterceptorExchange$okhttp", boolean.class);
-    if (exit == null) {
-      return;
-    }
-    exit.call(call, true);
+  /** Ends a request that has written nothing. Its connection might not outlast the wait. */
+  void abandon(Chain connected) {
+    abandon.accept(connected);
+  }
+
+  /**
+   * Prepares for one more request, as RetryAndFollowUpInterceptor does before a redirect. Without
+   * that, a call whose connection has closed finds that it has used up its routes.
+   */
+  void renew(Chain chain) {
+    renew.accept(chain);
+  }
+
+  /** Before 3.14. */
+  private static Consumer<Chain> finishStream(Members.Slot<Object> allocation) {
+    Members.Slot<Object> codec = Layout.CHAIN.field("httpCodec");
+    Members.Action<Void> finish =
+        Layout.members(CONNECTION + "StreamAllocation").onlyMethod("streamFinished");
+    return chain -> finish.call(allocation.get(chain), true, codec.get(chain), 0L, null);
+  }
+
+  private static Consumer<Chain> detachExchange() {
+    Members.Slot<Object> exchange = Layout.CHAIN.field("exchange");
+    Members members = Layout.members(CONNECTION + "Exchange");
+    Members.Action<Void> retire = members.method("noNewExchangesOnConnection");
+    Members.Action<Void> detach = members.method("detachWithViolence");
+    return chain -> {
+      retire.call(exchange.get(chain));
+      detach.call(exchange.get(chain));
+    };
+  }
+
+  /** From 3.14 to 4.3. */
+  private static Consumer<Chain> prepareToConnect(Members.Slot<Object> transmitter) {
+    Members.Action<Void> prepare =
+        Layout.members(CONNECTION + "Transmitter").method("prepareToConnect", Request.class);
+    return chain -> prepare.call(transmitter.get(chain), chain.request());
+  }
+
+  /** From 4.4. Version 5 also wants the chain. */
+  private static Consumer<Chain> reenterExchange() {
+    Members call = Layout.members(Layout.REAL_CALL);
+    Members.Action<Void> exit = call.method("exitNetworkInterceptorExchange$okhttp", boolean.class);
+    Consumer<Chain> leave = chain -> exit.call(chain.call(), true);
     String name = "enterNetworkInterceptorExchange";
-    Members.Action<Void> enter = members.optionalMethod(name, okhttp3.Request.class, boolean.class);
+    Members.Action<Void> enter = call.optionalMethod(name, Request.class, boolean.class);
     if (enter != null) {
-      enter.call(call, request, true);
-    } else {
-      members
-          .method(name, okhttp3.Request.class, boolean.class, Layout.CHAIN.type())
-          .call(call, request, true, chain);
+      return leave.andThen(chain -> enter.call(chain.call(), chain.request(), true));
     }
+    Members.Action<Void> later =
+        call.method(name, Request.class, boolean.class, Layout.CHAIN.type());
+    return leave.andThen(chain -> later.call(chain.call(), chain.request(), true, chain));
   }
 }

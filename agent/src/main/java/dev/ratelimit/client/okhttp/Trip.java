@@ -25,11 +25,18 @@ final class Trip {
   /** Set once an enqueued call has had to wait in the {@link Backlog}. */
   volatile @Nullable CompletableFuture<Void> turn;
 
+  /** Set once the agent has used up a send of the call's body. */
+  volatile KeptBody.@Nullable Spare spare;
+
   /** Set while an enqueued call runs. */
   volatile @Nullable Seat seat;
 
   static @Nullable Trip find(okhttp3.Call call) {
     return TRIPS.get(call);
+  }
+
+  static void forget(okhttp3.Call call) {
+    TRIPS.remove(call);
   }
 
   /** Matches a hop of the call, which is enqueued or else runs on this thread. */

@@ -7,9 +7,7 @@ import java.io.IOException;
 
 /** Hooks CallServerInterceptor, which gets the request as the network interceptors have left it. */
 final class Wire implements Interceptor {
-  Wire() {
-    Layout.requireVersion();
-  }
+  private final Routes routes = new Routes();
 
   @Override
   public Object intercept(Invocation invocation) throws IOException {
@@ -18,7 +16,7 @@ final class Wire implements Interceptor {
       LateMatch.check(chain.call(), () -> Trip.headers(chain.request()));
       return UNTOUCHED;
     } catch (IOException brokenOff) {
-      Routes.abandon(chain);
+      routes.abandon(chain);
       throw brokenOff;
     }
   }

@@ -23,17 +23,18 @@ final class Exchange extends PushExchange<Watcher> {
    * Describes an exchange.
    *
    * @param forecast null if the call was matched by its final headers
+   * @param copy the request, if the application has already written it
    */
-  Exchange(Hop hop, Call call, @Nullable Forecast forecast) {
+  Exchange(Hop hop, Call call, @Nullable Forecast forecast, @Nullable Written copy) {
     super(call, true);
     this.hop = hop;
     this.call = call;
     this.forecast = forecast;
+    this.copy = copy;
   }
 
   /** Begins with a request that already has a connection. One that is whole need not keep it. */
   void adopt(Watcher watcher, Written request) {
-    copy = request;
     watcher.hold(this);
     adopted.set(watcher);
     begin();

@@ -54,7 +54,7 @@ final class Hop {
   void rematch(Watcher watcher, Written request) {
     Call call = trip.open(invocation.gate(), target.describe(request.headers::get, trip));
     if (call != null) {
-      new Exchange(this, call, null).adopt(watcher, request);
+      new Exchange(this, call, null, request).adopt(watcher, request);
     }
   }
 
@@ -78,9 +78,11 @@ final class Hop {
       if (trip == null || target == null || client instanceof Watcher) {
         return UNTOUCHED;
       }
-      Forecast forecast = new Forecast(target.expectedHeaders(trip));
+      Written copy = trip.takeUnanswered();
+      Forecast forecast =
+          new Forecast(copy == null ? target.expectedHeaders(trip) : copy.headers::get);
       Call call = trip.open(invocation.gate(), target.describe(forecast, trip));
-      if (call == null && forecast.isCertain()) {
+      if (call == null && forecast.isCertain() && copy == null) {
         return UNTOUCHED;
       }
       // The client takes the response from its observer, and only failures from this.
@@ -88,9 +90,9 @@ final class Hop {
           failures -> {
             Hop hop = new Hop(invocation, trip, target, failures);
             if (call == null) {
-              hop.connect(new Watcher(hop, forecast, null));
+              hop.connect(new Watcher(hop, forecast, copy));
             } else {
-              new Exchange(hop, call, forecast).begin();
+              new Exchange(hop, call, forecast, copy).begin();
             }
           });
     }

@@ -26,6 +26,7 @@ final class Trip implements CoreSubscriber<Connection> {
   private final Context context;
   private volatile @Nullable Call latest;
   private volatile @Nullable Connection connection;
+  private volatile @Nullable Written unanswered;
   private volatile boolean cancelled;
 
   private Trip(CoreSubscriber<Connection> application) {
@@ -43,6 +44,18 @@ final class Trip implements CoreSubscriber<Connection> {
       }
     }
     return call;
+  }
+
+  /** Notes a failed resend. If the client tries again, the application's body may be spent. */
+  void leftUnanswered(Written request) {
+    unanswered = request;
+  }
+
+  /** What the next hop must send in place of what the application would write, if anything. */
+  @Nullable Written takeUnanswered() {
+    Written request = unanswered;
+    unanswered = null;
+    return request;
   }
 
   boolean isCancelled() {

@@ -140,6 +140,9 @@ final class Watcher implements ConnectionObserver {
     if (sent == null && owner != null) {
       owner.call.cancel(); // the connection broke while the request was held back
     }
+    if (replay != null && tap.response == null) {
+      hop.trip.leftUnanswered(replay);
+    }
     return sent == null || sent.failed(failure);
   }
 

@@ -3,7 +3,6 @@ package dev.ratelimit.client.reactor;
 import dev.ratelimit.client.BodyCopy;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
@@ -31,12 +30,12 @@ final class Written implements Target.Sender {
     Object content =
         message instanceof ByteBufHolder ? ((ByteBufHolder) message).content() : message;
     if (content instanceof ByteBuf) {
-      if (body.makeRoom(((ByteBuf) content).readableBytes())) {
-        byte[] bytes = ByteBufUtil.getBytes((ByteBuf) content);
-        body.append(bytes, 0, bytes.length);
+      ByteBuf bytes = (ByteBuf) content;
+      if (bytes.isReadable() && body.makeRoom(bytes.readableBytes())) {
+        body.append(bytes.nioBuffer());
       }
     } else if (!(content instanceof HttpRequest)) {
-      body.makeRoom(Integer.MAX_VALUE); // a file or a chunked input, whose bytes do not pass here
+      body.drop(); // a file or a chunked input, whose bytes do not pass here
     }
     ended |= message instanceof LastHttpContent;
   }
