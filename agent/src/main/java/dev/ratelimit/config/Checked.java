@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 
 /** Valid rules, and what in them is probably not what their author meant. */
 public final class Checked {
-
   private final RuleSetReader reader = new RuleSetReader(false);
   private final RuleSet rules;
   private final List<String> warnings = new ArrayList<>();

@@ -1,6 +1,6 @@
 package dev.ratelimit.engine;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.status.Counter;
 import org.jspecify.annotations.Nullable;

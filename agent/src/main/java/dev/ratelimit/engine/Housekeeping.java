@@ -1,7 +1,7 @@
 package dev.ratelimit.engine;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
 import static dev.ratelimit.rule.Durations.FOREVER;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.ratelimit.engine;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import java.util.ArrayList;
 import java.util.Collection;

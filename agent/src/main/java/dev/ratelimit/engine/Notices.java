@@ -1,7 +1,7 @@
 package dev.ratelimit.engine;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.limit.Arithmetic;
 import dev.ratelimit.limit.Meter;

@@ -1,6 +1,6 @@
 package dev.ratelimit.engine;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.headers.Reading;
 import dev.ratelimit.learn.Policies;

@@ -7,7 +7,6 @@ import java.util.concurrent.TimeUnit;
 
 /** One key's quota, which JMX turns into composite data. A number is -1 where it is unknown. */
 public final class Quota {
-
   private final QuotaStatus status;
 
   Quota(QuotaStatus status) {

@@ -11,7 +11,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 final class RuleBean implements RuleMXBean {
-
   private final RuleMonitor rule;
 
   RuleBean(RuleMonitor rule) {

@@ -1,7 +1,7 @@
 package dev.ratelimit.learn;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.headers.Stated;
 

@@ -1,6 +1,6 @@
 package dev.ratelimit.learn;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.headers.Stated;
 import dev.ratelimit.limit.Hold;

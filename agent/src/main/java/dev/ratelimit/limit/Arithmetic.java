@@ -4,9 +4,6 @@ import static dev.ratelimit.rule.Durations.FOREVER;
 
 /** Arithmetic on counts and durations, none negative, that stops at forever and never wraps. */
 public final class Arithmetic {
-  public static final long MILLISECOND = 1_000_000;
-  public static final long SECOND = 1_000 * MILLISECOND;
-
   private Arithmetic() {}
 
   public static long plus(long a, long b) {

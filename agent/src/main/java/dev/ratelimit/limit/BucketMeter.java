@@ -6,7 +6,6 @@ import java.util.function.LongSupplier;
 
 /** A token bucket, kept as the time at which it will be full again. */
 final class BucketMeter extends Meter {
-
   private long fullAt;
 
   BucketMeter(Limit limit) {

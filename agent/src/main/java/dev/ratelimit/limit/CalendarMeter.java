@@ -1,7 +1,7 @@
 package dev.ratelimit.limit;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
 import static dev.ratelimit.rule.Durations.FOREVER;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
 
 import dev.ratelimit.rule.Limit;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.ratelimit.limit;
 
+import dev.ratelimit.rule.Durations;
 import dev.ratelimit.rule.Limit;
 
 /**
@@ -16,7 +17,7 @@ public final class Journal {
 
   public Journal(Limit limit, Clock clock) {
     // A small, fast bucket forgets sooner than a report can arrive.
-    long keptNanos = Math.max(Arithmetic.SECOND, Meter.of(limit, clock).spentMattersNanos(0));
+    long keptNanos = Math.max(Durations.SECOND, Meter.of(limit, clock).spentMattersNanos(0));
     Limit kept = Limit.window(1, keptNanos).withMargin(limit.marginNanos());
     open = new WindowMeter(kept);
     cut = new WindowMeter(kept);

@@ -12,7 +12,6 @@ import java.util.function.BooleanSupplier;
 
 /** What rules in observe mode would have done. */
 public final class TrialReport implements Report {
-
   private final Monitor monitor;
   private final BooleanSupplier observing;
   private long reportedCalls;

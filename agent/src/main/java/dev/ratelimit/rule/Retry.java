@@ -4,7 +4,6 @@ import static dev.ratelimit.rule.Durations.SECOND;
 
 /** How often, and after what waits, a throttled call is sent again. */
 public final class Retry {
-
   /** 10 sends, a backoff from 1s to 1m, and pauses of 1h in all. */
   public static final Retry DEFAULT = new Retry(10, SECOND, 60 * SECOND, 3600 * SECOND);
 

@@ -13,7 +13,6 @@ import java.nio.file.Paths;
 
 /** The {@code -Dratelimit.*} properties. A bad value is reported, and the default applies. */
 final class Options {
-
   private static boolean loggingToFile;
 
   private Options() {}

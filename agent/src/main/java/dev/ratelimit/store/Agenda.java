@@ -1,7 +1,7 @@
 package dev.ratelimit.store;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
 import static dev.ratelimit.rule.Durations.FOREVER;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
 
 import java.util.HashSet;
 import java.util.Iterator;

@@ -1,6 +1,6 @@
 package dev.ratelimit.store;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 /** When to try a failing store again: soon, but ever later if it works and fails by turns. */
 final class Rejoining {

@@ -1,6 +1,6 @@
 package dev.ratelimit.store;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
 
 import dev.ratelimit.engine.Store;
 import java.util.Objects;

@@ -13,7 +13,6 @@ import okhttp3.Response;
 
 /** The client handles cookies above the point where a request is sent again. */
 final class Cookies {
-
   private Cookies() {}
 
   /** Stores the cookies of a discarded response, and returns the request with the jar's. */

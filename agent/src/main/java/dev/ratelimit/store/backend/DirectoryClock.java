@@ -1,6 +1,6 @@
 package dev.ratelimit.store.backend;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
 
 import dev.ratelimit.limit.Clock;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.ratelimit.store.backend;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.limit.Clock;
 import dev.ratelimit.store.record.Format;

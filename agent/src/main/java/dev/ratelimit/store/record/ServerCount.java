@@ -1,6 +1,6 @@
 package dev.ratelimit.store.record;
 
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 import dev.ratelimit.engine.Lesson;
 

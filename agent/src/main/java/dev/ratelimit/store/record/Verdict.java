@@ -1,7 +1,7 @@
 package dev.ratelimit.store.record;
 
-import static dev.ratelimit.limit.Arithmetic.MILLISECOND;
-import static dev.ratelimit.limit.Arithmetic.SECOND;
+import static dev.ratelimit.rule.Durations.MILLISECOND;
+import static dev.ratelimit.rule.Durations.SECOND;
 
 /** What one record puts on a call. */
 public final class Verdict {
