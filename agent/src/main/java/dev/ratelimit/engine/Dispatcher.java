@@ -15,15 +15,13 @@ final class Dispatcher {
 
   /** Returns true if the call may leave now. Otherwise the waiter is woken later. */
   boolean admit(Ticket ticket, Waiter waiter) {
-    long now = engine.turns.begin();
-    try {
-      if (ticket.cancelled) {
-        throw new CancellationException();
-      }
-      return !prepare(ticket, now) || admit(ticket, waiter, now);
-    } finally {
-      engine.turns.end();
-    }
+    return engine.turns.read(
+        now -> {
+          if (ticket.cancelled) {
+            throw new CancellationException();
+          }
+          return !prepare(ticket, now) || admit(ticket, waiter, now);
+        });
   }
 
   /**
@@ -46,14 +44,12 @@ final class Dispatcher {
   }
 
   void charge(Ticket ticket) {
-    long now = engine.turns.begin();
-    try {
-      if (prepare(ticket, now)) {
-        take(ticket, now);
-      }
-    } finally {
-      engine.turns.end();
-    }
+    engine.turns.act(
+        now -> {
+          if (prepare(ticket, now)) {
+            take(ticket, now);
+          }
+        });
   }
 
   private void take(Ticket ticket, long now) {
@@ -62,57 +58,49 @@ final class Dispatcher {
   }
 
   void leftOpen(Ticket ticket) {
-    engine.turns.begin();
-    try {
-      if (ticket.state == Ticket.State.IN_FLIGHT) {
-        engine.flights.open.add(ticket);
-      }
-    } finally {
-      engine.turns.end();
-    }
+    engine.turns.act(
+        now -> {
+          if (ticket.state == Ticket.State.IN_FLIGHT) {
+            engine.flights.open.add(ticket);
+          }
+        });
   }
 
   /** Ends the call's wait, and any later one. */
   void cancel(Ticket ticket) {
-    long now = engine.turns.begin();
-    try {
-      ticket.cancelled = true;
-      endWait(ticket, now);
-    } finally {
-      engine.turns.end();
-    }
+    engine.turns.act(
+        now -> {
+          ticket.cancelled = true;
+          endWait(ticket, now);
+        });
   }
 
   /** Ends a call that has no response, whether it waits or holds permits. */
   void fail(Ticket ticket, boolean mayHaveSent) {
-    long now = engine.turns.begin();
-    try {
-      endWait(ticket, now);
-      if (mayHaveSent) {
-        revive(ticket, now);
-        engine.flights.failed(ticket, now);
-      } else {
-        engine.flights.refund(ticket, now);
-      }
-    } finally {
-      engine.turns.end();
-    }
+    engine.turns.act(
+        now -> {
+          endWait(ticket, now);
+          if (mayHaveSent) {
+            revive(ticket, now);
+            engine.flights.failed(ticket, now);
+          } else {
+            engine.flights.refund(ticket, now);
+          }
+        });
   }
 
   /** Returns null if the call held no permit. */
   Responses.@Nullable Verdict answered(Ticket ticket, Reading reading, boolean repeatable) {
-    long now = engine.turns.begin();
-    try {
-      revive(ticket, now);
-      if (ticket.wait != null || ticket.state != Ticket.State.IN_FLIGHT) {
-        return null;
-      }
-      Responses.Verdict verdict = engine.responses.answered(ticket, reading, repeatable, now);
-      engine.sharing.tell(ticket, now);
-      return verdict;
-    } finally {
-      engine.turns.end();
-    }
+    return engine.turns.<Responses.@Nullable Verdict>read(
+        now -> {
+          revive(ticket, now);
+          if (ticket.wait != null || ticket.state != Ticket.State.IN_FLIGHT) {
+            return null;
+          }
+          Responses.Verdict verdict = engine.responses.answered(ticket, reading, repeatable, now);
+          engine.sharing.tell(ticket, now);
+          return verdict;
+        });
   }
 
   /** A permit whose outcome was never reported counts as a failed call's. */

@@ -64,12 +64,7 @@ public final class Engine {
   }
 
   private void enact(Rulebook rulebook) {
-    long now = machinery.turns.begin();
-    try {
-      machinery.enact(rulebook, now);
-    } finally {
-      machinery.turns.end();
-    }
+    machinery.turns.act(now -> machinery.enact(rulebook, now));
   }
 
   private final class Entrance implements Gate {

@@ -4,21 +4,22 @@ import static dev.ratelimit.rule.Durations.FOREVER;
 
 import dev.ratelimit.log.Log;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's one lock, which makes a call's permits all or nothing. A turn reads the clock once,
  * and ends by doing what has become due. Nobody waits, logs or calls out during one.
+ *
+ * <p>It is a monitor. That spins before it parks, which suits turns this short, and no overflow of
+ * the application's stack can leave it held.
  */
 final class Turns implements Runnable {
-  private final ReentrantLock lock = new ReentrantLock();
   private final Timer timer;
   private final Alarms alarms;
   private final Scheduler scheduler;
   private final Outbox outbox;
-  private long now;
   private long timerSetFor = FOREVER;
 
   Turns(Timer timer, Alarms alarms, Scheduler scheduler, Outbox outbox) {
@@ -28,55 +29,42 @@ final class Turns implements Runnable {
     this.outbox = outbox;
   }
 
-  /** Takes the lock and returns the time. */
-  @SuppressWarnings("LockNotBeforeTry")
-  long begin() {
-    lock.lock();
-    now = timer.nanos();
-    return now;
-  }
-
-  void end() {
+  /** Computes something in one turn, from the time. */
+  <T extends @Nullable Object> T read(LongFunction<T> reader) {
+    List<Runnable> deeds = null;
     try {
-      catchUp();
+      synchronized (this) {
+        long now = timer.nanos();
+        try {
+          return reader.apply(now);
+        } finally {
+          catchUp(now);
+          deeds = outbox.empty();
+        }
+      }
     } finally {
-      List<Runnable> deeds = outbox.empty();
-      lock.unlock();
       if (deeds != null) {
         Outbox.run(deeds);
       }
     }
   }
 
-  /** Computes something in one turn, from the time. */
-  <T> T read(LongFunction<T> reader) {
-    long time = begin();
-    try {
-      return reader.apply(time);
-    } finally {
-      end();
-    }
-  }
-
-  /** Does something in one turn. The path of every call spells this out, to spare the lambda. */
+  /** Does something in one turn. */
   void act(LongConsumer action) {
-    long time = begin();
-    try {
-      action.accept(time);
-    } finally {
-      end();
-    }
+    read(
+        now -> {
+          action.accept(now);
+          return true;
+        });
   }
 
   /** The timer's turn. */
   @Override
   public void run() {
-    begin();
-    timerSetFor = FOREVER;
-    end();
+    act(now -> timerSetFor = FOREVER);
   }
 
-  private void catchUp() {
+  private void catchUp(long now) {
     try {
       scheduler.run(now);
       if (alarms.nextAt() < timerSetFor) {
