@@ -8,14 +8,15 @@ import dev.ratelimit.limit.Arithmetic;
 import dev.ratelimit.limit.Hold;
 import dev.ratelimit.limit.Limits;
 import dev.ratelimit.limit.Reason;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a server says is left of one of its windows.
  *
  * <p>Replies overtake one another, so a window's lowest count stands, less the calls in flight and
  * those whose replies stated no count. At the reset the stated limit is left again, and the next
- * reset is unknown until a reply states it. If nothing is left and no reset is known, calls go one
- * at a time to find out.
+ * reset is unknown until a reply states it. If nothing is left and no reset is known, one call goes
+ * ahead to find out. If replies state no count, as those of another route do not, ever more follow.
  */
 public final class Allowance {
   private final long windowNanos;
@@ -34,6 +35,9 @@ public final class Allowance {
   private long doubtEndsAt;
   private boolean refillsAtReset;
   private boolean refillsEvenly;
+
+  /** From when calls that learned no count have used up what was left, until the next count. */
+  private @Nullable Probe probe;
 
   Allowance(long windowNanos) {
     this.windowNanos = windowNanos;
@@ -88,6 +92,12 @@ public final class Allowance {
     if (resetAt == FOREVER) {
       if (costInFlight > 0 && now < doubtEndsAt) {
         hold.untilEvent(doubtEndsAt - now, Reason.PROBE);
+      } else if (costInFlight > 0 && left < wanted && unreported > 0) {
+        if (probe == null) {
+          probe = Probe.afterPause();
+          probe.sent(now);
+        }
+        probe.hold(now, hold);
       } else if (costInFlight > 0 && left - costInFlight < wanted) {
         hold.untilEvent(FOREVER, Reason.NONE_REMAINING);
       }
@@ -96,6 +106,12 @@ public final class Allowance {
     } else if (left - costInFlight < wanted) {
       // The lowest count may include calls in flight, which their replies will show.
       hold.untilEvent(refillNanos(now, 1), Reason.NONE_REMAINING);
+    }
+  }
+
+  void sent(long now) {
+    if (probe != null) {
+      probe.sent(now);
     }
   }
 
@@ -126,6 +142,7 @@ public final class Allowance {
         reset.provedRight();
       }
     }
+    probe = null;
     reset.note(stated, reply, writtenNanos);
     if (stated.resetNanos() >= 0) {
       hearWithReset(stated, reply);

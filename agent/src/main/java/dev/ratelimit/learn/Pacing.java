@@ -56,22 +56,27 @@ final class Pacing {
     }
   }
 
-  /** Notes that the server accepts calls again, after a run of so many permits since then. */
-  void recovered(long now, long served, long runBeganAt) {
+  /**
+   * Notes that the server accepts calls again, after a run of so many permits since then.
+   *
+   * @param idleNanos the time after the pause in which nothing was tried, which shows no limit
+   */
+  void recovered(long now, long idleNanos, long served, long runBeganAt) {
     if (firstRefusalAt < 0) {
       return;
     }
-    long cycleNanos = Math.max(1, now - runBeganAt);
+    long cycleNanos = Math.max(1, now - idleNanos - runBeganAt);
+    long refusedNanos = now - idleNanos - firstRefusalAt;
     boolean telling = bare && served > 0 && Math.max(served, refusals) >= TELLING_CALLS;
     boolean repeated = firstRefusalAt < relatedUntil && (bare || served > 1);
     if (finder != null) {
       finder.recovered(now);
     } else if (telling || repeated) {
-      long pauseNanos = Math.max(SECOND, now - firstRefusalAt);
+      long pauseNanos = Math.max(SECOND, refusedNanos);
       finder = new RateFinder(now, Math.max(1, served), cycleNanos, pauseNanos);
     }
     refusals = 0;
-    relatedUntil = now + UNRELATED_PAUSES * (now - firstRefusalAt);
+    relatedUntil = now + UNRELATED_PAUSES * refusedNanos;
     firstRefusalAt = -1;
   }
 

@@ -22,6 +22,11 @@ final class Pause {
     return Math.max(0, endsAt - now);
   }
 
+  /** For how long the pause had been over when this call was sent. */
+  long idleNanos(Reply reply) {
+    return Math.max(0, reply.sentAt - endsAt);
+  }
+
   /** Whether this call was sent in the knowledge of the last refusal. */
   boolean precedes(Reply reply) {
     return reply.sentAt > lastRefusalAt;

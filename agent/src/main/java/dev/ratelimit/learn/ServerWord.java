@@ -57,6 +57,9 @@ public final class ServerWord {
     if (probe != null && pausedNanos(now) == 0) {
       probe.sent(now);
     }
+    for (Allowance allowance : allowances) {
+      allowance.sent(now);
+    }
     if (pacing != null) {
       pacing.sent(now, cost);
     }
@@ -228,10 +231,11 @@ public final class ServerWord {
   private void served(Reply reply) {
     long now = reply.arrivedAt;
     if (pause != null && pause.precedes(reply) && pause.leftNanos(now) == 0) {
-      pause = null;
       if (pacing != null) {
-        pacing.recovered(now, runLength, runLength == 0 ? reply.sentAt : runBeganAt);
+        long beganAt = runLength == 0 ? reply.sentAt : runBeganAt;
+        pacing.recovered(now, pause.idleNanos(reply), runLength, beganAt);
       }
+      pause = null;
       runLength = 0;
     }
     if (runLength == 0) {

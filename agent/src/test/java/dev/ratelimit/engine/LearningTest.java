@@ -205,4 +205,28 @@ class LearningTest {
     held.ok(quota(10, 9, 60));
     assertThat(gone(rig.calls(3, "GET /"))).isEqualTo(3);
   }
+
+  @Test
+  void countThatWritesNeverRenewDoesNotSendThemOneAtATime() {
+    Rig rig = Rig.withRule("'routes': [{'name': 'writes', 'match': {'method': 'POST'}}]");
+    rig.get().ok(quota(10, 9, 1));
+    rig.at("2s").served(20, "POST /");
+
+    List<Sent> writes = rig.calls(8, "POST /");
+    assertThat(gone(writes)).isEqualTo(1);
+    rig.at("5s");
+    assertThat(gone(writes)).isEqualTo(8);
+  }
+
+  @Test
+  void lullAfterBareRefusalDoesNotSlowLaterCalls() {
+    Rig rig = Rig.withRule("'retry': {'attempts': 1}");
+    rig.served(20, "GET /");
+    rig.get().answer(429);
+    rig.at("30m").get().ok();
+
+    List<Sent> calls = rig.served(10, "GET /");
+    rig.at("30m1s");
+    assertThat(gone(calls)).isEqualTo(10);
+  }
 }

@@ -210,7 +210,10 @@ final class Schedule {
         assertThat(isWrite && status == 503).as("a write is repeated").isFalse();
         ask();
       } else {
-        boolean mustStop = (isWrite && status == 503) || sends == Retry.DEFAULT.attempts();
+        boolean mustStop =
+            (isWrite && status == 503)
+                || sends == Retry.DEFAULT.attempts()
+                || waitedNanos >= Retry.DEFAULT.maxPauseNanos();
         assertThat(mustStop || impatient || cancelled).as("a refusal is unseen").isTrue();
         endings++;
       }
