@@ -18,9 +18,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * Real programs and containers stay inside a quota, and never see the one 429 that comes anyway.
@@ -28,15 +29,19 @@ import org.junit.jupiter.api.Test;
 class ProgramsIT extends HostCase {
   private static final String APACHE = "org.apache.httpcomponents:httpclient:4.5.14";
 
+  /** Not after a test that was skipped for want of its JDK. */
+  @RegisterExtension
+  final AfterTestExecutionCallback noRequestWasOverTheLimit =
+      test -> {
+        if (test.getExecutionException().isEmpty()) {
+          assertThat(server.refused).hasValue(0);
+          assertThat(server.requests).hasSizeGreaterThan(Fetch.CALLS);
+        }
+      };
+
   @BeforeEach
   void throttleTheFirstRequest() {
     server.spurious.set(1);
-  }
-
-  @AfterEach
-  void noRequestWasOverTheLimit() {
-    assertThat(server.refused).hasValue(0);
-    assertThat(server.requests).hasSizeGreaterThan(Fetch.CALLS);
   }
 
   @Test
