@@ -158,11 +158,22 @@ final class AsyncHop extends PushExchange<HttpResponse> {
   protected void release(HttpResponse response, boolean whole) {
     if (whole) {
       AsyncHandler.SET_RESPONSE.call(handler, response);
-      AsyncHandler.DECIDE_REUSE.call(handler);
+      decideReuse();
       AsyncHandler.RELEASE.call(handler);
     } else {
       detach(handler);
       AsyncHandler.DISCARD.call(handler);
+    }
+  }
+
+  /** The application may cancel at any moment, which takes the connection from the handler. */
+  private void decideReuse() {
+    try {
+      AsyncHandler.DECIDE_REUSE.call(handler);
+    } catch (IllegalStateException e) {
+      if (AsyncHandler.CONNECTION.call(handler) != null) {
+        throw e;
+      }
     }
   }
 
