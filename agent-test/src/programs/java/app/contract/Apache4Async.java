@@ -2,15 +2,21 @@ package app.contract;
 
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.http.HttpResponse;
 import org.apache.http.client.methods.HttpRequestBase;
 import org.apache.http.concurrent.FutureCallback;
+import org.apache.http.cookie.Cookie;
+import org.apache.http.impl.client.BasicCookieStore;
 import org.apache.http.impl.nio.client.CloseableHttpAsyncClient;
 import org.apache.http.impl.nio.client.HttpAsyncClients;
 import org.apache.http.impl.nio.conn.PoolingNHttpClientConnectionManager;
 import org.apache.http.impl.nio.reactor.DefaultConnectingIOReactor;
 import org.apache.http.impl.nio.reactor.IOReactorConfig;
+import org.apache.http.nio.NHttpClientConnection;
 import org.apache.http.nio.client.methods.HttpAsyncMethods;
 import org.apache.http.nio.protocol.BasicAsyncResponseConsumer;
 
@@ -85,6 +91,45 @@ public class Apache4Async implements Driver {
     @Override
     public void cancelled() {
       reply.fail(new CancellationException());
+    }
+  }
+
+  /** Is halfway through cancelling its one call when a response that sets a cookie ends. */
+  public static final class Quitting implements Driver {
+    private final CompletableFuture<Future<?>> started = new CompletableFuture<>();
+    private final CloseableHttpAsyncClient client;
+
+    public Quitting(Settings settings) throws IOException {
+      CompletableFuture<Void> connectionTaken = new CompletableFuture<>();
+      PoolingNHttpClientConnectionManager pool =
+          new PoolingNHttpClientConnectionManager(new DefaultConnectingIOReactor()) {
+            @Override
+            public void releaseConnection(
+                NHttpClientConnection taken, Object state, long keep, TimeUnit unit) {
+              connectionTaken.complete(null);
+              LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(300));
+              super.releaseConnection(taken, state, keep, unit);
+            }
+          };
+      BasicCookieStore cookies =
+          new BasicCookieStore() {
+            @Override
+            public void addCookie(Cookie cookie) {
+              new Thread(() -> started.join().cancel(true)).start();
+              connectionTaken.join();
+            }
+          };
+      client =
+          HttpAsyncClients.custom()
+              .setConnectionManager(pool)
+              .setDefaultCookieStore(cookies)
+              .build();
+      client.start();
+    }
+
+    @Override
+    public void call(Order order, Reply reply) {
+      started.complete(client.execute(Apache4.request(order), new Callback(reply)));
     }
   }
 

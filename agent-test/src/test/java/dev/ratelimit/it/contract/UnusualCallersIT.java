@@ -59,4 +59,18 @@ class UnusualCallersIT extends Topic {
       assertThat(server.arrivals).hasSize(1);
     }
   }
+
+  @Test
+  void cancelJustAsARefusalEndsIsNoFaultOfTheAgents() throws Exception {
+    try (server;
+        Application running = Application.withNewest(List.of("Apache4Async"), scratch)) {
+      join(running, Client.async("Apache4Async$Quitting"));
+      server.answers(Server.status(429).body("").addHeader("Set-Cookie", "node=a"));
+      Order order = get("retried", "item");
+      order.method = "HEAD";
+      assertThat(call(order).failure).contains(CancellationException.class.getName());
+      Suite.assertSilent("a cancelled call", running.finish());
+      assertThat(server.arrivals).hasSize(1);
+    }
+  }
 }
