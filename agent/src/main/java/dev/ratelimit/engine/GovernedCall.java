@@ -8,7 +8,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A call as its adapter holds it. Any bug below ends here, and lets the request through. */
@@ -104,7 +103,7 @@ final class GovernedCall implements Call {
   @Override
   public boolean answered(Response response, boolean repeatable) {
     try {
-      Reading reading = Reading.of(response, new WallClock(timer));
+      Reading reading = Reading.of(response, timer::wallMillis);
       Responses.Verdict verdict = dispatcher.answered(ticket, reading, repeatable);
       if (verdict != null) {
         throttled = verdict != Responses.Verdict.DELIVER;
@@ -129,20 +128,6 @@ final class GovernedCall implements Call {
   @Override
   public boolean throttled() {
     return throttled;
-  }
-
-  /** Few responses need the time of day, so it is read only on demand. */
-  private static final class WallClock implements LongSupplier {
-    private final Timer timer;
-
-    WallClock(Timer timer) {
-      this.timer = timer;
-    }
-
-    @Override
-    public long getAsLong() {
-      return timer.wallMillis();
-    }
   }
 
   /** Not a future, whose first use starts the application's common pool. */

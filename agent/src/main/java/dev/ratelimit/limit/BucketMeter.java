@@ -14,7 +14,7 @@ final class BucketMeter extends Meter {
 
   @Override
   public long spanNanos() {
-    return Arithmetic.times(capacity(), limit().tokenNanos());
+    return Limits.spanNanos(limit());
   }
 
   @Override
